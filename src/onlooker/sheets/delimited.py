@@ -15,6 +15,7 @@ from onlooker.values.problem import Problem
 from onlooker.values.text import decode
 
 SAMPLE_BYTES = 1 << 18
+BUFFER_BYTES = 8 << 20  # half the engine's own, so that the cores share a file more evenly
 MAX_CELL_LINES = 50
 
 
@@ -41,8 +42,8 @@ class Delimited:
         return text[self.declared.end() :] if self.declared else text
 
     def load(self, db: Database, skip: int, width: int, dates: list[int], numbers: list[int]) -> Grid:
-        if not self.is_whole and not self.declared and (cells := self._load_regular(db, skip, width, dates)):
-            return Grid(cells)
+        if not self.is_whole and not self.declared and (grid := self._load_regular(db, skip, width, dates)):
+            return grid
         with open(self.path, "rb") as file:
             text = self._body(self.sample if self.is_whole else _text(file.read()))
         row_end, separator = "\n", self.separator
@@ -70,11 +71,11 @@ class Delimited:
             return False
         return shape not in shapes and shapes.pop().startswith(shape) and len(others) > 1
 
-    def _load_regular(self, db: Database, skip: int, width: int, dates: list[int]) -> str | None:
+    def _load_regular(self, db: Database, skip: int, width: int, dates: list[int]) -> Grid | None:
         """The engine's own reader is twice as fast, but right only if every line is one well-formed row."""
         if '="' in self.sample or any("\n" in cell for row in self.head for cell in row):
             return None
-        lines, tail = _count_lines(self.path)
+        lines, tail, has_plus = _count_lines(self.path)
         last = tail[tail.rfind(b"\n") + 1 :].decode(errors="replace")
         if not lines or self._is_cut(next(_records([last], self.separator, 0)).split(CELL), skip, width, dates):
             return None
@@ -84,14 +85,15 @@ class Delimited:
             table = db.keep(
                 f"from read_csv({literal(self.path)}, columns = {{{types}}}, skip = {skip},"
                 f" delim = {literal(self.separator)}, quote = '\"', escape = '\"', header = false,"
-                " auto_detect = false, strict_mode = true)"
+                f" auto_detect = false, strict_mode = true, buffer_size = {BUFFER_BYTES})"
             )
         except duckdb.InvalidInputException:
             return None
         if db.value(f"select count(*) from {table}") != lines:
             db.run(f"drop table {table}")
             return None
-        return without_empty_rows(db, f"select rowid + {skip + 1} as row, *, false as overflow from {table}", width)
+        numbered = f"select rowid + {skip + 1} as row, *, false as overflow from {table}"
+        return Grid(without_empty_rows(db, numbered, width), has_plus=has_plus)
 
 
 def _text(data: bytes) -> str:
@@ -110,15 +112,16 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d", "9", cell.strip())
 
 
-def _count_lines(path: str) -> tuple[int, bytes]:
-    """And the file's last bytes. None are counted in a file with zero bytes, which is UTF-16 or damaged."""
-    count, tail = 0, b""
+def _count_lines(path: str) -> tuple[int, bytes, bool]:
+    """And its last bytes, and whether it has a +. None are counted if it has zero bytes: it is UTF-16 or damaged."""
+    count, tail, has_plus = 0, b"", False
     with open(path, "rb") as file:
         while block := file.read(1 << 20):
             if b"\0" in block:
-                return 0, b""
+                return 0, b"", False
             count, tail = count + block.count(b"\n"), tail[-64:] + block[-4096:]
-    return count + 1 - tail.count(b"\n", len(tail.rstrip(b"\r\n"))), tail
+            has_plus = has_plus or b"+" in block
+    return count + 1 - tail.count(b"\n", len(tail.rstrip(b"\r\n"))), tail, has_plus
 
 
 def usual_width(rows: list[list[str]]) -> int:

@@ -23,6 +23,7 @@ class Grid(Struct):
     cells: str
     typed: dict[int, list[int]] = {}  # by date column: rows that hold text among real dates
     decimal: dict[int, str] = {}  # by column: its decimal mark, where the format tells
+    has_plus: bool = True  # False spares the search for codes that a spreadsheet shortened to 8,47E+12
     cut_row: int | None = None  # the last row, if the file stops in the middle of it
 
 
@@ -71,7 +72,7 @@ def from_text(db: Database, text: str, row_end: str, separator: str, skip: int, 
 
     def load(piece: tuple[int, int, int]) -> None:
         start, end, rows_before = piece
-        db.connection.cursor().execute(insert, [text[start:end], rows_before])
+        db.run(insert, text[start:end], rows_before)
 
     pieces = list(_pieces(text, row_end))
     if len(pieces) == 1:

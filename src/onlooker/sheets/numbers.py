@@ -17,6 +17,7 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _CENTS = re.compile(r"\d+([.,])\d\d?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,12}(?:[.,]\d\d?)?", re.ASCII)
 _FORMS = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{2,3}})*[{group}'’ ]\d{{3}})(?:[{mark}]\d+)?")
     for mark, group in ((".", ","), (",", "."))
@@ -47,6 +48,14 @@ def ways(text: str) -> tuple[dict[str, float], str | None]:
         if _FORMS[mark].fullmatch(digits)
     }
     return {mark: value for mark, value in values.items() if abs(value) < LARGEST}, match["unit"]
+
+
+def plain_numbers(texts: list[str], cell: str) -> str | None:
+    """SQL for the value of a `cell`, if its distinct `texts` are all as plain as 12, -3 and 4,50."""
+    if not all(map(_PLAIN.fullmatch, texts)):
+        return None
+    pointed = f"replace({cell}, ',', '.')" if "," in "".join(texts) else cell
+    return f"try_cast({pointed} as double)"
 
 
 def decimal_mark(found: list[dict[str, float]]) -> str | None:

@@ -7,7 +7,7 @@ from itertools import compress
 from onlooker.sheets.dates import TIME, read_dates
 from onlooker.sheets.grid import Grid, tidy
 from onlooker.sheets.headers import ROLES
-from onlooker.sheets.numbers import LOST, decimal_mark, read_numbers, ways
+from onlooker.sheets.numbers import LOST, decimal_mark, plain_numbers, read_numbers, ways
 from onlooker.tables.database import Database
 from onlooker.tables.sql import literal
 from onlooker.values.language import _, day
@@ -34,34 +34,48 @@ class Typing:
         # Trimmed here, above the joins, so that a filter on a date or a number spares most rows the work.
         trimmed = tidy("columns('^untrimmed_(c[0-9]+)$')")
         selects, joins = ["row", "overflow", "columns('^untrimmed_')", rf'{trimmed} as "\1"'], []
+        more = []  # other names for those columns, and those that are null throughout: they cost nothing in a view
         for role in ROLES:
             column = self.columns.get(role)
-            raw = "null::varchar" if column is None else tidy(f"untrimmed_c{column}")
+            raw = "null::varchar" if column is None else f"c{column}"
             if role not in DATE_ROLES + NUMBER_ROLES:
-                selects.append(f"{raw} as {role}")
+                more.append(f"{raw} as {role}")
                 continue
-            value, more, kind = ("date", "never", "boolean") if role in DATE_ROLES else ("double", "unit", "varchar")
-            types = {role: value, f"{role}_{more}": kind, f"{role}_fault": "varchar"}
-            selects.append(f"{raw} as {role}_raw")
-            if column is None:
-                selects += [f"null::{kind} as {name}" for name, kind in types.items()]
-                continue
-            key = self._without_time(column) if role in DATE_ROLES else f"untrimmed_c{column}"
-            distinct = [text for (text,) in self.db.run(f"select distinct {key} from {self.grid.cells}")]
-            texts = [text for text in distinct if text and not text.isspace()]
-            rows = (
-                self._dates(role, key, texts, order, today)
-                if role in DATE_ROLES
-                else self._numbers(role, texts, decimal)
-            )
-            if role in DATE_ROLES and len(texts) == len(distinct) and all(row[1] for row in rows):
-                self.all_dated = True
-            lookup = self.db.put({"text": "varchar", **types}, rows)
-            selects += types
-            joins.append(f"left join {lookup} on {lookup}.text = {key}")
+            value, extra, kind = ("date", "never", "boolean") if role in DATE_ROLES else ("double", "unit", "varchar")
+            types = {role: value, f"{role}_{extra}": kind, f"{role}_fault": "varchar"}
+            filled = list(types) if column is not None else []
+            if column is not None:
+                key = self._without_time(column) if role in DATE_ROLES else f"untrimmed_c{column}"
+                distinct = [text for (text,) in self.db.run(f"select distinct {key} from {self.grid.cells}")]
+                texts = [text for text in distinct if text and not text.isspace()]
+                if role in NUMBER_ROLES and (cast := plain_numbers(texts, key)):
+                    filled = [role]
+                    selects.append(f"{cast} as {role}")
+                else:
+                    rows = (
+                        self._dates(role, key, texts, order, today)
+                        if role in DATE_ROLES
+                        else self._numbers(role, texts, decimal)
+                    )
+                    if role in DATE_ROLES and len(texts) == len(distinct) and all(row[1] for row in rows):
+                        self.all_dated = True
+                    lookup, filled = self._lookup(types, rows)
+                    selects += filled
+                    joins.append(f"left join {lookup} on {lookup}.text = {key}")
+            more += [
+                f"{raw} as {role}_raw",
+                *(f"null::{types[name]} as {name}" for name in types if name not in filled),
+            ]
         select = f"select {', '.join(selects)} from {self.grid.cells} cells {' '.join(joins)}"
         # Planning the joins again for every query costs more than copying a sheet of the usual size once.
-        return self.db.keep(select) if self.count <= KEPT_ROWS else self.db.view(select)
+        typed = self.db.keep(select) if self.count <= KEPT_ROWS else f"({select})"
+        return self.db.view(f"select *, {', '.join(more)} from {typed}")
+
+    def _lookup(self, types: dict[str, str], rows: list[tuple[object, ...]]) -> tuple[str, list[str]]:
+        """A table of each `text` and how it was read, and those of its other columns that hold anything."""
+        used = [True, True, *(any(row[place] for row in rows) for place in range(2, len(types) + 1))]
+        columns = dict(compress({"text": "varchar", **types}.items(), used))
+        return self.db.put(columns, [tuple(compress(row, used)) for row in rows]), list(columns)[1:]
 
     def _first_values(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.body if column < len(row)]
@@ -129,6 +143,7 @@ class Typing:
     def _survey(self) -> None:
         """One pass counts the rows, and tells whether the rarer faults need looking for."""
         codes = [f"c{self.columns[role]}" for role in ("code", "barcode", "batch") if role in self.columns]
+        codes = codes if self.grid.has_plus else []
         signs = "".join(f", bool_or(contains(untrimmed_{cell}, '+'))" for cell in codes)
         [(self.count, self.overflows, *signed)] = self.db.run(
             f"select count(*), bool_or(overflow){signs} from {self.grid.cells}"
