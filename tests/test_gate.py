@@ -85,12 +85,12 @@ def test_sql_that_does_more_than_read_is_refused(desk, reading):
 
 def test_an_endless_query_is_stopped_and_the_worker_lives_on(reading, monkeypatch):
     monkeypatch.setattr(gates, "SECONDS", 0.2)
-    gate, worker = Gate(reading), reading.worker.process
+    gate, worker = Gate(reading), reading.worker.channel.process
     endless = "with recursive r(n) as (select 1 union all select n + 1 from r) select count(*) from r"
     assert "longer than 0.2 seconds" in gate.call("query", {"sql": endless}).text
     assert gate.call("query", {"sql": "select error('no') from stock"}).failed
     assert len(rows(gate.call("read_stock", {}))) == 4
-    assert reading.worker.process is worker
+    assert reading.worker.channel.process is worker
 
 
 def test_a_huge_result_is_capped_and_its_total_is_true(reading):

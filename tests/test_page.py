@@ -62,7 +62,7 @@ def test_only_a_few_readings_are_kept(desk, monkeypatch):
     with served(desk.folder, one, two) as page:
         worker = page.site.readings.get(onlooker.load(one)).reading.worker
         page.agent(two, "/rows")
-        assert worker.process.returncode is not None and not os.path.exists(worker.folder)
+        assert worker.channel.process.returncode is not None and not os.path.exists(worker.folder)
         assert "All 5" in page.agent(one, "/rows").text
 
 

@@ -2,22 +2,21 @@
 
 import datetime as dt
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
-from typing import Self
+from typing import Self, TypeVar
 
 import msgspec
 
 from onlooker.capture import capture
 from onlooker.capture.context import Context
-from onlooker.checks import Check
 from onlooker.checks.accounting import Account, Memory
 from onlooker.checks.why import Explanation, Selection
 from onlooker.plan.plan import Plan
 from onlooker.sandbox.client import Worker
-from onlooker.sandbox.tasks import Begin, Glance, Judge, Parse, Parsed, Why
+from onlooker.sandbox.tasks import Begin, Glance, Judge, Parse, Parsed, SumStock, Why
 from onlooker.store.budget import Budget
 from onlooker.store.history import recall
 from onlooker.store.log import Log
@@ -27,6 +26,8 @@ from onlooker.values.options import kind_of
 from onlooker.values.problem import Problem
 from onlooker.values.report import CheckResult, Finding, Notice, Report, SourceResult, Unreadable
 from onlooker.values.requests import Request, Snapshot
+
+T = TypeVar("T")
 
 
 class Reading:
@@ -38,6 +39,7 @@ class Reading:
         self.context = Context(plan, self.worker.folder, self.budget, progress)
         self.sources: dict[str, SourceResult] = {}
         self.warnings: dict[str, list[Notice]] = {}  # by source
+        self._personal: list[Snapshot] = []
 
     def __enter__(self) -> Self:
         return self
@@ -54,12 +56,18 @@ class Reading:
         if plan.job:  # only code can say that all is clear
             report.needs_attention()
         with speaking(plan.language):
-            with ThreadPoolExecutor() as pool:
-                reads = [pool.submit(copy_context().run, self.read, name) for name in plan.sources]
-            report.sources = [read.result() for read in reads]
+            with self._forgetting():
+                report.sources = _side_by_side(self._read_and_sum, plan.sources)
+                judged = _side_by_side(self._check, plan.checks)
             for source in report.sources:
                 report.warn(*self.warnings.get(source.name, ()))
-            report.checks = [self._check(name, check, report) for name, check in plan.checks.items()]
+            for result, warnings in judged:
+                report.checks.append(result)
+                if warnings is None:
+                    report.fall_short(_("Could not check {what}: {cause}", what=result.name, cause=result.error))
+                report.warn(*warnings or ())
+                if result.findings or result.unreadable:
+                    report.needs_attention()
             for source in reversed(report.sources):
                 if source.error:
                     label = f"{source.name} ({source.file})" if source.file else source.name
@@ -72,6 +80,27 @@ class Reading:
 
     def read(self, name: str) -> SourceResult:
         """Capture and parse one source, or do so again."""
+        with self._forgetting():
+            return self._read(name)
+
+    @contextmanager
+    def _forgetting(self) -> Iterator[None]:
+        """Personal captures stay on disk only while a replacement worker may need them."""
+        try:
+            yield
+        finally:
+            while self._personal:
+                with suppress(OSError):
+                    os.unlink(self._personal.pop().path)
+
+    def _read_and_sum(self, name: str) -> SourceResult:
+        result = self._read(name)
+        if result.ok and any(need.by_product for need in self.plan.needs(name)):
+            with suppress(Problem):  # the check meets it again
+                self.worker.ask_beside(SumStock(name), type(None))
+        return result
+
+    def _read(self, name: str) -> SourceResult:
         source, result, snapshots = self.plan.sources[name], SourceResult(name=name), list[Snapshot]()
         try:
             with self.log.call("read", source=name, kind=kind_of(source)) as entry:
@@ -84,9 +113,7 @@ class Reading:
             result.ok, result.error, result.questions = False, str(problem), problem.questions
         except Exception as error:  # a fault of ours must not silence the report either
             result.ok, result.error = (False, _("Reading failed unexpectedly ({detail}).", detail=type(error).__name__))
-        for snapshot in snapshots if source.personal else ():
-            with suppress(OSError):
-                os.unlink(snapshot.path)
+        self._personal += snapshots if source.personal else ()
         if snapshots and not snapshots[0].error:
             first = snapshots[0]
             result.captured_at, result.saved_at = first.captured_at, first.saved_at
@@ -110,7 +137,7 @@ class Reading:
 
     def _parse(self, name: str, snapshots: list[Snapshot]) -> Parsed:
         plan, source = self.plan, self.plan.sources[name]
-        begin = Begin(self.today, str(plan.zone), plan.language)
+        begin = Begin(self.today, str(plan.zone), plan.language, list(plan.checks))
         requests = source.requests(self.today, begin.timezone)
         for round in range(source.rounds + 1):
             snapshots += self.capture(name, requests)
@@ -119,39 +146,36 @@ class Reading:
             with self.worker.lock:
                 if begin not in self.worker.kept:
                     self.worker.ask(begin, type(None), keep=True)
-                parsed = self.worker.ask(
-                    Parse(name, source.for_worker(plan.owner.email), snapshots[:], plan.needs(name)), Parsed, keep=True
-                )
+            task = Parse(name, source.for_worker(plan.owner.email), snapshots[:], plan.needs(name))
+            parsed = self.worker.ask_beside(task, Parsed)
             if parsed.leads is None:
                 return parsed
             requests = source.follow(parsed.leads, self.today, begin.timezone)
         raise Problem("too_large", _("It has more than {n} pages, the limit.", n=source.rounds))
 
-    def _check(self, name: str, check: Check, report: Report) -> CheckResult:
+    def _check(self, name: str) -> tuple[CheckResult, list[Notice] | None]:
+        """And its warnings, or None if it failed for a cause of its own."""
+        check = self.plan.checks[name]
         result = CheckResult(name=name, kind=kind_of(check), title=check.title_for(name))
         if failed := [source for source in check.needs(list(self.plan.sources)) if not self.sources[source].ok]:
             result.error = _("{sources} could not be read.", sources=", ".join(failed))
             if not (rest := check.without(failed)):
-                return msgspec.structs.replace(result, ok=False)
+                return msgspec.structs.replace(result, ok=False), []
             check = rest
         memory = Memory()
         with suppress(Problem):  # without its records, every finding counts as new
             memory = recall(self.plan.key, name, self.today)
         try:
             with self.log.call("check", check=name, kind=result.kind) as entry:
-                account = self.worker.ask(Judge(name, check, memory), Account, keep=True)
+                account = self.worker.ask_beside(Judge(name, check, memory), Account)
                 result.findings = msgspec.json.decode(account.findings, type=list[Finding])
                 result.unreadable = msgspec.json.decode(account.unreadable, type=list[Unreadable])
                 result.rows, result.excluded = account.rows, account.excluded
                 entry.size = len(result.findings)
         except Problem as problem:
             result.ok, result.error = False, str(problem)
-            report.fall_short(_("Could not check {what}: {cause}", what=name, cause=problem))
-            return result
-        report.warn(*account.warnings)
-        if result.findings or result.unreadable:
-            report.needs_attention()
-        return result
+            return result, None
+        return result, account.warnings
 
     def _stale(self, source: SourceResult) -> str | None:
         limit = getattr(self.plan.sources[source.name], "max_age_days", None)
@@ -164,3 +188,9 @@ class Reading:
             date=day(source.saved_at),
             days=limit,
         )
+
+
+def _side_by_side(work: Callable[[str], T], names: Iterable[str]) -> list[T]:
+    with ThreadPoolExecutor() as pool:
+        futures = [pool.submit(copy_context().run, work, name) for name in names]
+    return [future.result() for future in futures]

@@ -31,11 +31,14 @@ class Judgement(Struct, frozen=True):
     `verdicts`, by source, has a row for each of the table's `rows`, with `row`, `verdict`, `reason`, `key`
     (of its finding, if reported) and `margin` (if fine, how near it came: smaller is nearer; or null).
     `findings` has `key` (the same from day to day), `level` and the check's fields, most pressing first.
+    `summed` spares counting a long source row by row: it has the same verdicts, but one that is fine or excluded
+    may stand for several `rows`.
     """
 
     verdicts: dict[str, str]
     findings: str
     warnings: list[Notice] = []
+    summed: dict[str, str] = {}
 
 
 class Matrix(Struct, frozen=True):

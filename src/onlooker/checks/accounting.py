@@ -41,15 +41,16 @@ def account(label: str, check: Check, memory: Memory, space: Workspace) -> Accou
     judgement = check.judge(space)
     findings = db.keep(f"select {ID} as id, * replace (key::varchar as key) from ({judgement.findings})")
     quiet = _snooze(check, memory.snoozed, findings, space) if memory.snoozed else None
-    verdicts = {source: _verdicts(source, select, quiet, space) for source, select in judgement.verdicts.items()}
+    verdicts = {source: _verdicts(source, select, "1", quiet, space) for source, select in judgement.verdicts.items()}
+    summed = {source: _verdicts(source, select, "rows", quiet, space) for source, select in judgement.summed.items()}
     # One pass over each source. Only the rows that a report names keep their number.
     tallies = {
         source: db.keep(f"""
             select verdict, if(verdict in ('excluded', 'unreadable'), reason, null) as reason,
                 if(verdict in ('reported', 'unreadable'), row, null) as row,
-                if(verdict = 'reported', key, null) as key, count(*) as rows
+                if(verdict = 'reported', key, null) as key, sum(rows)::bigint as rows
             from {view} group by 1, 2, 3, 4""")
-        for source, view in verdicts.items()
+        for source, view in (verdicts | summed).items()
     }
     excluded: list[Excluded] = []
     rows = {source: _count(source, tally, excluded, space) for source, tally in tallies.items()}
@@ -69,17 +70,19 @@ def account(label: str, check: Check, memory: Memory, space: Workspace) -> Accou
     return Account(rows, marked, excluded, listed, judgement.warnings)
 
 
-def _verdicts(source: str, select: str, quiet: str | None, space: Workspace) -> str:
-    """A view of every row's verdict. `quiet` is the table of the findings that are snoozed."""
-    select = f"select row, verdict, reason::varchar as reason, key::varchar as key, margin from ({select})"
+def _verdicts(source: str, select: str, rows: str, quiet: str | None, space: Workspace) -> str:
+    """SQL for every row's verdict, and how many `rows` it stands for. `quiet` is the table of the findings that are snoozed."""
+    select = (
+        f"select row, verdict, reason::varchar as reason, key::varchar as key, margin, {rows} as rows from ({select})"
+    )
     if quiet:
         select = f"""
             select row, if(snoozed, 'excluded', verdict) as verdict, if(snoozed, {literal(_("snoozed"))}, reason) as reason,
-                key, margin
+                key, margin, rows
             from (select *, verdict = 'reported' and key in (select key from {quiet}) as snoozed from ({select}))"""
     if aside := space.tables[source].set_aside:
-        select += f" union all select row, verdict, reason, null, null from {aside}"
-    return space.db.view(select)
+        select += f" union all select row, verdict, reason, null, null, 1 from {aside}"
+    return f"({select})"
 
 
 def _count(source: str, tally: str, excluded: list[Excluded], space: Workspace) -> Counts:

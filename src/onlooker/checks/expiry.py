@@ -6,7 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from onlooker.checks import Check, Judgement, Level, counted
-from onlooker.checks.needs import repeated, sales_need
+from onlooker.checks.needs import PACE_DAYS, repeated, sales_need
 from onlooker.checks.wording import fault, money, total
 from onlooker.tables.sql import literal, tidy_number
 from onlooker.tables.table import Workspace
@@ -18,8 +18,6 @@ from onlooker.values.text import fold, plain
 
 if TYPE_CHECKING:
     from onlooker.checks.sales import Sales
-
-PACE_DAYS = 28  # of sales, to tell how fast a product sells
 
 
 class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
@@ -51,6 +49,7 @@ class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
             reported=("product", "batch", "expiry", "location", "quantity"),
             max_age_days=35,
             steady=True,
+            by_product=bool(self.sales),
         )
         return {self.source: need} | sales_need(self.sales)
 
@@ -80,7 +79,7 @@ class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
                          else {fault("expiry", or_empty=True)} end
                 from {items} where exempt or expiry is null or expiry > {last_day}"""
         }
-        fields, joins = "", ""
+        fields, joins, summed = "", "", {}
         if "cost" in table.roles:
             fields += f", {tidy_number('round(quantity * cost, 2)')} as value"
         if self.sales:
@@ -90,13 +89,13 @@ class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
             sales = shared(space, Sales, self.sales, self.source)
             fields += f", {tidy_number('if(days < 0, quantity, left_over)')} as will_not_sell"
             joins = f"left join ({self._left_over(sales, space)}) using (row)"
-            verdicts[self.sales] = sales.verdicts(PACE_DAYS)
+            verdicts[self.sales], summed[self.sales] = sales.verdicts(PACE_DAYS)
             warnings += sales.unmatched(PACE_DAYS) + sales.warnings(PACE_DAYS)
         findings = f"""
             select key, if(days < 0, 'expired', 'urgent') as level, row, product, batch, expiry, days,
                 location, {tidy_number("quantity")} as quantity {fields}
             from {due} {joins} order by days, row"""
-        return Judgement(verdicts, findings, warnings)
+        return Judgement(verdicts, findings, warnings, summed)
 
     def _threshold(self, space: Workspace) -> tuple[str, list[Notice]]:
         """SQL for a row's urgent days. A category that no row has may be misspelt, and is not passed over."""

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self
 from msgspec.structs import replace
 
 from onlooker.checks import Check, Judgement, Level, counted
-from onlooker.checks.needs import FRESH_DAYS, PRODUCT, repeated, sales_need
+from onlooker.checks.needs import FRESH_DAYS, PRODUCT, WEEK, repeated, sales_need
 from onlooker.checks.wording import fault, figure, label
 from onlooker.tables.sql import literal, sentence, tidy_number
 from onlooker.tables.table import Workspace
@@ -14,8 +14,6 @@ from onlooker.values.need import Need
 from onlooker.values.options import about
 from onlooker.values.report import MAX_NOTICES, Finding, Notice
 from onlooker.values.text import plain
-
-WEEK = 7
 
 
 class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
@@ -43,6 +41,7 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
                 reported=(*PRODUCT, "quantity", "minimum"),
                 max_age_days=FRESH_DAYS,
                 steady=True,
+                by_product=not self.minimums,
             )
         }
         if self.minimums:
@@ -96,12 +95,12 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
             verdicts[self.minimums] = _verdicts(
                 f"select row, id, false as expired, {own} as own from {limits}", products
             )
-        warnings = self._doubts(space, products)
+        warnings, summed = self._doubts(space, products), {}
         sold, days = f"(select id, null::double as sold from {stock.products.keys})", 0
         if self.sales:
             sales = shared(space, Sales, self.sales, *sources)
             sold, days = sales.sold(WEEK), sales.covered(WEEK)
-            verdicts[sales.source] = sales.verdicts(WEEK)
+            verdicts[sales.source], summed[sales.source] = sales.verdicts(WEEK)
             warnings += sales.unmatched(WEEK)
             if space.db.value(f"select count(*) from {products} where outcome = 'reported'"):
                 warnings += sales.warnings(WEEK)
@@ -113,7 +112,7 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
             from (select *, if(sold > 0, greatest(at_best, 0) * {days} / sold, null) as cover
                   from {products} join {sold} using (id) where outcome = 'reported') low
             order by at_best > 0, cover nulls last, sold desc nulls last, at_best / low.minimum, row, key"""
-        return Judgement(verdicts, findings, warnings)
+        return Judgement(verdicts, findings, warnings, summed)
 
     def _doubts(self, space: Workspace, products: str) -> list[Notice]:
         source = self.minimums or self.source

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import copy
 from functools import cache
 
 from onlooker.sheets.numbers import LOST
@@ -90,6 +91,12 @@ class Catalogue:
         self.by_name: dict[str, Numbers] = {}
         self.named: set[int] = set()
         self.aliases: dict[str | None, str] = {}
+
+    def fork(self) -> "Catalogue":
+        """The same products, for a file that adds none. What `pair` learns from it holds for that file alone."""
+        other = copy(self)
+        other.aliases = {**self.aliases}
+        return other
 
     def pair(self, rows: Iterable[tuple[str, str]]) -> None:
         """Learn from a file that has both a code and a barcode that either means the other. Call before `match`."""

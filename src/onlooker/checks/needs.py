@@ -5,6 +5,8 @@ from onlooker.values.need import Need
 
 PRODUCT = ("product", "code")  # either will do
 FRESH_DAYS = 3  # for stock levels and sales
+# The days to yesterday over which sales can be added up: to tell how fast a product sells, and what it sold of late.
+WINDOWS = PACE_DAYS, WEEK = 28, 7
 
 
 def sales_need(source: str | None) -> dict[str, Need]:

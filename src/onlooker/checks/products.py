@@ -1,5 +1,6 @@
 """Gives each row of a source the number of its product, so that checks can join files in SQL."""
 
+import threading
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -29,51 +30,54 @@ class Products:
         self.space, self.catalogue = space, Catalogue()
         self.links, self.rows = [], {}
         for source in sources:
-            self._pair(source)
+            self._pair(source, self.catalogue)
             rows = f"(select * replace (coalesce(code, barcode) as code), {UNIT} as its_unit from {space.tables[source].rows})"
             written = f"select distinct code as its_code, product as its_name from {rows}"
-            self.links.append(self._resolve(written, add=True))
+            self.links.append(self._resolve(written, self.catalogue, add=True))
             self.rows[source] = (
                 f"(from {rows} join {self.links[-1]} on {LINKED} left join {self.measures(rows)} using (its_unit))"
             )
         keys = f"select place as id, value as key from {_listed('varchar')}"
         self.keys = space.db.keep(keys, _json(self.catalogue.keys))
 
-    def link(self, source: str) -> tuple[str, str]:
-        """A table with a `link` for each way in which a source writes a product, and how to join its rows to it.
-
-        A link has the product's `id`, or else why it is `unplaced` and what it `maybe` is. With neither, it is a
-        product that these sources lack. What is written exactly as in the first of them never reaches Python.
-        """
-        db, table = self.space.db, self.space.tables[source]
-        self._pair(source)
-        # The bare cells: typing and trimming a million rows twice would double the time.
+    def bare(self, source: str) -> str:
+        """SQL for a row's `bare_code` and `bare_name`, untrimmed: trimming a million rows would double the time."""
+        table = self.space.tables[source]
         cells = {role: f"untrimmed_{table.headers[header]}" for role, header in table.layout.columns.items()}
         code, name = (cells.get(role, "null::varchar") for role in ("code", "product"))
         if "barcode" in cells:
             code = f"coalesce({tidy(code)}, {cells['barcode']})"
+        return f"{code} as bare_code, {name} as bare_name"
+
+    def link(self, source: str, rows: str) -> str:
+        """SQL that joins `rows`, which have all the `bare` spellings of a source, to their links.
+
+        A link has the product's `id`, or else why it is `unplaced` and what it `maybe` is. With neither, it is a
+        product that these sources lack. What is written exactly as in the first of them never reaches Python.
+        """
+        db, catalogue = self.space.db, self.catalogue.fork()
+        self._pair(source, catalogue)
         written = db.keep(f"""
-            select bare_code, bare_name, code as its_code, product as its_name, id
+            select bare_code as code_cell, bare_name as name_cell, code as its_code, product as its_name, id
             from (select *, {tidy("bare_code")} as code, {tidy("bare_name")} as product
-                  from (select distinct {code} as bare_code, {name} as bare_name from {table.cells}))
+                  from (select distinct bare_code, bare_name from {rows}))
             left join {self.links[0]} on {LINKED}""")
         taken = db.value(f"select list(id) from {written} where id is not null and its_code is not null")
-        rest = self._resolve(f"select * exclude (id) from {written} where id is null", False, taken or ())
-        links = db.keep(
-            "select *, (row_number() over ())::integer as link"
-            f" from (from {rest} union all by name from {written} where id is not null)"
+        rest = self._resolve(f"select * exclude (id) from {written} where id is null", catalogue, False, taken or ())
+        return (
+            f"join (from {rest} union all by name from {written} where id is not null)"
+            " on bare_code is not distinct from code_cell and bare_name is not distinct from name_cell"
         )
-        return links, f"{code} is not distinct from bare_code and {name} is not distinct from bare_name"
 
-    def broken(self, source: str, link: tuple[str, str] | None = None) -> str:
+    def broken(self, source: str) -> str:
         """SQL for the `row` and `id` of each row whose cells may have shifted, if it still names a product."""
         db, table = self.space.db, self.space.tables[source]
         rows = f"select row from {table.set_aside} where verdict = 'unreadable'"
         if not table.set_aside or not db.run(f"{rows} limit 1"):
             return "(select null::bigint as row, null::integer as id limit 0)"
-        links, linked = link or self.link(source)
+        cells = f"(select row, {self.bare(source)} from {table.cells})"
         return db.keep(
-            f"select row, id from {table.cells} join {links} on {linked} where id is not null and row in ({rows})"
+            f"select row, id from {cells} {self.link(source, cells)} where id is not null and row in ({rows})"
         )
 
     def measures(self, rows: str) -> str:
@@ -82,16 +86,16 @@ class Products:
         columns = {"its_unit": "varchar", "measure": "varchar"}
         return self.space.db.put(columns, [(unit, unit_of(unit)) for (unit,) in units])
 
-    def _pair(self, source: str) -> None:
+    def _pair(self, source: str, catalogue: Catalogue) -> None:
         table = self.space.tables[source]
         if "barcode" in table.roles:
-            self.catalogue.pair(self.space.db.run(f"select distinct code, barcode from {table.rows} order by all"))
+            catalogue.pair(self.space.db.run(f"select distinct code, barcode from {table.rows} order by all"))
 
-    def _resolve(self, select: str, add: bool, taken: Iterable[int] = ()) -> str:
+    def _resolve(self, select: str, catalogue: Catalogue, add: bool, taken: Iterable[int] = ()) -> str:
         db = self.space.db
         written = db.keep(select)
-        texts = db.run(f"select its_code, its_name from {written} order by rowid")
-        found = self.catalogue.match(texts, add, taken)
+        texts = db.run(f"select its_code, its_name from {written}")
+        found = catalogue.match(texts, add, taken)
         odd = db.put(
             {"place": "bigint", "maybe": "integer[]", "unplaced": "varchar"},
             [
@@ -130,7 +134,8 @@ def _unplaced(could: Numbers, code: str | None, name: str | None) -> str | None:
 def shared(space: Workspace, make: Callable[..., T], *sources: str) -> T:
     """`make(space, *sources)`, done once for all the checks of a run."""
     key = (make.__qualname__, *(space.tables[source].rows for source in sources))
-    if key not in space.shared:
-        space.shared[key] = make(space, *sources)
+    with space.shared.setdefault(("lock", *key), threading.Lock()):
+        if key not in space.shared:
+            space.shared[key] = make(space, *sources)
     made: T = space.shared[key]
     return made

@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+from onlooker.checks.needs import WINDOWS
 from onlooker.checks.period import Period
 from onlooker.checks.products import UNIT, shared
 from onlooker.checks.stock import Stock
@@ -17,36 +18,57 @@ EXAMPLES = 5  # of the products that match nothing
 
 
 class Sales:
-    """`lines` has `row`, `link`, `id`, `date`, `quantity`, `is_sale` (not a return), and the `fault` behind a null."""
+    """`lines` has each line's `row`, link, `date`, `quantity`, `is_sale` (not a return), and the `fault` behind a null.
+
+    `sums` has the same columns, but one row stands for a product's sound lines (`rows`) within one span of days. It
+    has their first `row`, last `date`, last sale (`sold_on`) and total `quantity`. Lines in doubt stand alone.
+    """
 
     def __init__(self, space: Workspace, source: str, *stock_sources: str) -> None:
         db, self.stock = space.db, shared(space, Stock, *stock_sources)
-        self.space, self.source = space, source
+        self.space, self.source, products = space, source, self.stock.products
         self.has_quantities = "quantity" in space.tables[source].roles
-        links, linked = self.stock.products.link(source)
-        self.lines = db.keep(f"""
-            select row, link, id, date, quantity, {UNIT} as its_unit,
+        written = f"""(
+            select row, {products.bare(source)}, date, quantity, {UNIT} as its_unit,
                 {"quantity > 0" if self.has_quantities else "true"} as is_sale,
                 coalesce({fault("date", or_empty=True)}, {fault("quantity", self.has_quantities)}) as fault
-            from {space.tables[source].rows} join {links} on {linked}""")
-        self._doubt_other_units()
-        self.strays = db.keep(f"from (from {self.lines} where id is null) join {links} using (link)")
-        self.broken = self.stock.products.broken(source, (links, linked))
-        self.matched = bool(db.run(f"select 1 from {links} where id is not null or maybe is not null limit 1"))
-        lines_by_day = db.run(f"select date, count(*) from {self.lines} group by 1 order by 1")
-        self.period = Period(
-            [(date, count) for date, count in lines_by_day if date and date <= space.today], space.today
+            from {space.tables[source].rows})"""
+        starts = [space.today - dt.timedelta(days) for days in (*WINDOWS, 0, -1)]
+        spans = " ".join(f"when date < date '{start}' then {-place}" for place, start in enumerate(starts, 1))
+        summed = db.keep(f"""
+            select bare_code, bare_name, its_unit, min(row) as row, max(date) as date, sum(quantity) as quantity,
+                bool_or(is_sale) as is_sale, min(fault) as fault,
+                count(*) as rows, max(if(is_sale, date, null)) as sold_on, span is null as is_day
+            from (select *, date as day, case when fault is not null then row {spans} else 0 end as span from {written})
+            group by grouping sets ((bare_code, bare_name, its_unit, span), (day))""")
+        days = db.run(f"select date, rows from {summed} where is_day and date <= date '{space.today}' order by 1")
+        self.period = Period(days, space.today)
+
+        summed = f"(from {summed} where not is_day)"
+        links, units = products.link(source, summed), products.measures(summed)
+        alone = f"(select *, 1 as rows, if(is_sale, date, null) as sold_on from {written})"
+        self.lines, self.sums = f"({self._placed(alone, links, units)})", db.keep(self._placed(summed, links, units))
+        if db.value(f"delete from {self.sums} where in_doubt"):
+            db.run(f"insert into {self.sums} from {self.lines} where in_doubt")
+        self.strays = f"(from {self.sums} where id is null)"
+        self.broken = products.broken(source)
+        self.matched = bool(
+            db.run(
+                f"select 1 from {self.sums} where id is not null or maybe is not null union all select 1 from {self.broken} limit 1"
+            )
         )
 
-    def _doubt_other_units(self) -> None:
-        """Tablets sold say nothing of how long boxes will last."""
-        clash = sentence(
-            _("it is in “{unit}”, and the stock in “{other}”"), unit="sold.its_unit", other="stock.measure"
-        )
-        self.space.db.run(f"""
-            update {self.lines} sold set quantity = null, fault = coalesce(fault, {clash})
-            from {self.stock.products.measures(self.lines)} units, {self.stock.totals} stock
-            where sold.its_unit = units.its_unit and sold.id = stock.id and units.measure <> stock.measure""")
+    def _placed(self, rows: str, links: str, units: str) -> str:
+        """With each row's link. Tablets sold say nothing of how long boxes will last."""
+        clash = sentence(_("it is in “{unit}”, and the stock in “{other}”"), unit="its_unit", other="stocked_in")
+        stocked = f"(select id, measure as stocked_in from {self.stock.totals} where measure is not null)"
+        return f"""
+            select row, rows, id, maybe, unplaced, date, sold_on, is_sale,
+                if(id is null, its_code, null) as its_code, if(id is null, its_name, null) as its_name,
+                if(measure <> stocked_in, null, quantity) as quantity,
+                coalesce(fault, if(measure <> stocked_in, {clash}, null)) as fault,
+                unplaced is not null or coalesce(measure <> stocked_in, false) as in_doubt
+            from {rows} {links} left join {units} using (its_unit) left join {stocked} using (id)"""
 
     def covered(self, days: int) -> int:
         """For how many of the `days` that end yesterday the units sold are known."""
@@ -56,9 +78,9 @@ class Sales:
         """SQL for the `id` of each product that may have sold unseen between these days, and why that is `unsure`."""
         within = f"(date is null or date between date '{start}' and date '{end}')"
         unread = sentence(_("row {row} of the sales could not be read, and may be a sale of it"), row="min(row)")
-        unseen = f"from {self.stock.totals} anti join {self.lines} using (id)"
+        unseen = f"from {self.stock.totals} anti join {self.sums} using (id)"
         parts = [
-            f"select id, row from {self.lines} where fault is not null and (date is null or {unknown} is null) and {within}",
+            f"select id, row from {self.sums} where fault is not null and (date is null or {unknown} is null) and {within}",
             f"select unnest(maybe), row from {self.strays} where {within}",
             f"select id, row from {self.broken}",
         ]
@@ -82,28 +104,25 @@ class Sales:
         return f"""(
             select id, if({self.covered(days)} > 0 and unsure is null, coalesce(round(sold, 6), 0), null) as sold
             from {self.stock.products.keys}
-            left join (select id, sum(quantity) as sold from {self.lines}
+            left join (select id, sum(quantity) as sold from {self.sums}
                        where date between date '{start}' and date '{end}' group by id) using (id)
             left join {self.doubtful("quantity", start, end)} using (id))"""
 
-    def verdicts(self, days: int | None = None) -> str:
-        """For a check that sums the last `days`, or else for one that looks for the last sale."""
+    def verdicts(self, days: int | None = None) -> tuple[str, str]:
+        """Of `lines` and of `sums`, for a check that adds up the last `days`, or else looks for the last sale."""
         start, end = self._window(days) if days else (dt.date.min, self.space.today)
         outside = ngettext("outside the {n} day to yesterday", "outside the {n} days to yesterday", days or 0)
         unknown = "quantity" if days and self.has_quantities else "is_sale"
         late = f"date > date '{self.space.today}'"
         beyond = f"date not between date '{start}' and date '{end}'"
         when = f"when {late} then {literal(_('dated after today'))} when {beyond} then {literal(outside)}"
-        return f"""
-            select row, null as key, null::integer as margin,
-                case when {beyond} then 'excluded' when date is null or {unknown} is null then 'unreadable'
-                     else 'fine' end as verdict,
-                case {when} when date is null or {unknown} is null then fault end as reason
-            from {self.lines} where id is not null
-            union all
-            select row, null, null, if(unplaced is null or {beyond}, 'excluded', 'unreadable'),
-                case when unplaced is null then {literal(_("matches no product"))} {when} else unplaced end
-            from {self.strays}"""
+        select = f"""
+            select row, rows, null as key, null::integer as margin,
+                case when id is null and unplaced is null or {beyond} then 'excluded'
+                     when id is null or date is null or {unknown} is null then 'unreadable' else 'fine' end as verdict,
+                case when id is null and unplaced is null then {literal(_("matches no product"))} {when}
+                     when id is null then unplaced when date is null or {unknown} is null then fault end as reason"""
+        return f"{select} from {self.lines}", f"{select} from {self.sums}"
 
     def warnings(self, days: int) -> list[Notice]:
         """For a check whose figures rest on the units sold in the last `days`."""
@@ -122,7 +141,7 @@ class Sales:
     def unmatched(self, days: int) -> list[Notice]:
         """A recent sale of an unknown product may be one that is written differently, or has run out."""
         db, unknown = self.space.db, f"from {self.strays} where unplaced is null"
-        [(count, latest)] = db.run(f"select count(*), max(coalesce(date, '{self.space.today}')) {unknown}")
+        [(count, latest)] = db.run(f"select sum(rows), max(coalesce(date, '{self.space.today}')) {unknown}")
         if not count or (self.matched and latest < self._window(days)[0]):
             return []
         found = db.run(

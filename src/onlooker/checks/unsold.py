@@ -40,6 +40,7 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
             reported=(*PRODUCT, "quantity", "last_sale"),
             max_age_days=FRESH_DAYS,
             steady=True,
+            by_product=True,
         )
         return {self.source: stock} | sales_need(self.sales)
 
@@ -65,8 +66,8 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
         sold = f"(select id, null::date as sold_on, null::varchar as unsure from {stock.products.keys})"
         if sales:
             sold = f"""(
-                from (select id, max(date) as sold_on from {sales.lines}
-                      where is_sale and date <= date '{space.today}' group by id)
+                from (select id, max(sold_on) as sold_on from {sales.sums}
+                      where date <= date '{space.today}' group by id)
                 full join {sales.doubtful("is_sale", start, space.today)} using (id))"""
         products = space.db.keep(f"""
             select id, key, row, code, product, stock, greatest(noted_on, sold_on) as last_sale,
@@ -109,8 +110,8 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
             order by round(idle.value, 2) desc nulls last, idle.stock desc nulls last, row"""
         if not sales:
             return Judgement(verdicts, findings)
-        verdicts[sales.source] = sales.verdicts()
-        return Judgement(verdicts, findings, sales.unmatched(self.days))
+        verdicts[sales.source], summed = sales.verdicts()
+        return Judgement(verdicts, findings, sales.unmatched(self.days), {sales.source: summed})
 
     def _shortfall(self, sales: "Sales", start: dt.date) -> str | None:
         """Why the file cannot show that something has not sold."""

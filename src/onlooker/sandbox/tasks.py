@@ -26,6 +26,7 @@ class Confinement(Struct, frozen=True):
 
 
 class Reply(Struct):
+    number: int  # of its task
     value: msgspec.Raw = msgspec.Raw(b"null")
     problem: tuple[str, str, list[Question]] | None = None
 
@@ -39,10 +40,11 @@ class Begin(Task, frozen=True):
     today: dt.date
     timezone: str
     language: str
+    checks: list[str]
 
     def perform(self, space: Workspace) -> None:
-        space.today, space.timezone = self.today, self.timezone
-        language.current.set(self.language)
+        space.today, space.timezone, space.language = self.today, self.timezone, self.language
+        space.verdicts = {check: {} for check in self.checks}  # in this order, whichever is judged first
 
 
 class Parsed(Struct, frozen=True):
@@ -75,6 +77,16 @@ class Glance(Task, frozen=True):
 
     def perform(self, space: Workspace) -> None:
         SOURCES[self.kind].glance(self.name, self.url, self.snapshot, space)
+
+
+class SumStock(Task, frozen=True):
+    source: str
+
+    def perform(self, space: Workspace) -> None:
+        from onlooker.checks.products import shared
+        from onlooker.checks.stock import Stock
+
+        shared(space, Stock, self.source)
 
 
 class Judge(Task, frozen=True):
@@ -122,13 +134,15 @@ class Describe(Task, frozen=True):
 
 
 def answer(line: bytes, space: Workspace) -> Reply:
+    number, sent = msgspec.json.decode(line, type=tuple[int, msgspec.Raw])
+    language.current.set(space.language)
     try:
-        task = msgspec.json.decode(line, type=Begin | Parse | Glance | Judge | Why | Select | Describe)
-        return Reply(msgspec.Raw(msgspec.json.encode(task.perform(space))))
+        task = msgspec.json.decode(sent, type=Begin | Parse | Glance | SumStock | Judge | Why | Select | Describe)
+        return Reply(number, msgspec.Raw(msgspec.json.encode(task.perform(space))))
     except Problem as problem:
-        return Reply(problem=(problem.code, str(problem), problem.questions))
+        return Reply(number, problem=(problem.code, str(problem), problem.questions))
     except Exception as error:
         if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryException":
-            return Reply(problem=("out_of_memory", _("Reading ran out of memory. Split the file."), []))
+            return Reply(number, problem=("out_of_memory", _("Reading ran out of memory. Split the file."), []))
         detail = f"{type(error).__name__}: {str(error)[:300]}"
-        return Reply(problem=("worker_error", _("Reading failed unexpectedly ({detail}).", detail=detail), []))
+        return Reply(number, problem=("worker_error", _("Reading failed unexpectedly ({detail}).", detail=detail), []))

@@ -1,4 +1,4 @@
-"""The worker: confines itself, proves it, then answers the host, one line of JSON for each task."""
+"""The worker: confines itself, proves it, then answers the host, one line of JSON for each task, as it ends."""
 
 import gc
 import os
@@ -7,6 +7,7 @@ import threading
 from importlib.util import cache_from_source, find_spec
 
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
+THREADS = 4
 LIBRARIES = "icalendar charset_normalizer dateutil.rrule selectolax.lexbor python_calamine babel.dates xlrd"
 
 
@@ -43,6 +44,8 @@ def main(folder: str) -> None:
     opened: list[Database] = []
     opening = threading.Thread(target=lambda: opened.append(Database(folder)))
     opening.start()  # the engine starts while the readers are imported
+    from concurrent.futures import ThreadPoolExecutor
+
     import charset_normalizer  # noqa: F401
     import msgspec
 
@@ -51,15 +54,25 @@ def main(folder: str) -> None:
     from onlooker.tables.table import Workspace
 
     def send(message: object) -> None:
-        channel.write(msgspec.json.encode(message) + b"\n")
+        channel.write(msgspec.json.encode(message) + b"\n")  # whole: a buffered file has a lock
         channel.flush()
 
-    send(tasks.Reply(msgspec.Raw(msgspec.json.encode(tasks.Confinement(layers, escapes)))))
+    send(tasks.Reply(0, msgspec.Raw(msgspec.json.encode(tasks.Confinement(layers, escapes)))))
     if escapes:
         return
     opening.join()
     space = Workspace(db=opened[0])
     gc.freeze()
     gc.enable()
+    sys.setswitchinterval(0.0005)  # a task that is back from the engine soon gets its turn
+
+    def serve(line: bytes) -> None:
+        try:
+            send(tasks.answer(line, space))
+        except BaseException:  # such as a library's panic. The host must not wait for a reply
+            os._exit(1)
+
+    pool = ThreadPoolExecutor(THREADS)
     for line in sys.stdin.buffer:
-        send(tasks.answer(line, space))
+        pool.submit(serve, line)
+    os._exit(0)  # the host is gone

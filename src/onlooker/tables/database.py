@@ -1,5 +1,6 @@
 """DuckDB with no extensions, and no files but the run's captures."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -25,12 +26,21 @@ SETTINGS: dict[str, Any] = {
 
 class Database:
     def __init__(self, folder: str | None = None) -> None:
-        self.connection = duckdb.connect(config=SETTINGS)
+        self._thread = threading.local()
+        self._thread.connection = self._first = duckdb.connect(config=SETTINGS)
         self.numbers = count()
         self.run(
             f"set allowed_directories = [{literal(folder) if folder else ''}];"
             "set enable_progress_bar = false; set enable_external_access = false; set lock_configuration = true"
         )
+
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """One for each thread, so that their queries run side by side."""
+        if not hasattr(self._thread, "connection"):
+            self._thread.connection = self._first.cursor()
+        connection: duckdb.DuckDBPyConnection = self._thread.connection
+        return connection
 
     def run(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql, parameters or None).fetchall()

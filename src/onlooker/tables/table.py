@@ -61,6 +61,7 @@ class Workspace(Struct, kw_only=True):
     db: "Database"
     today: dt.date = dt.date.min
     timezone: str = "UTC"
+    language: str = "en"
     tables: dict[str, Table] = {}  # by source
     verdicts: dict[str, dict[str, str]] = {}  # by check and source: a table of row, verdict, reason, key, margin
     shared: dict[tuple[str, ...], Any] = {}  # work that several checks need, done once

@@ -1,0 +1,70 @@
+"""The pipes to one worker process. It is trusted for nothing: not its time, its size or its JSON."""
+
+import threading
+from itertools import count
+from typing import Any, TypeVar
+
+import msgspec
+
+from onlooker.sandbox import launch
+from onlooker.sandbox.tasks import Reply, Task
+from onlooker.values.language import _
+from onlooker.values.problem import Problem
+
+T = TypeVar("T")
+MAX_REPLY_BYTES = 1 << 30
+
+
+class Channel:
+    """Tasks are numbered, so that several can be under way. Number 0 is the worker's proof of confinement."""
+
+    def __init__(self, process: launch.Process) -> None:
+        self.process, self.ended = process, False
+        self._numbers = count(1)
+        self._replies: dict[int, Reply | None] = {}  # None while it is awaited
+        self._writing, self._reading, self._news = threading.Lock(), threading.Lock(), threading.Condition()
+
+    def end(self) -> None:
+        with self._news:
+            self.ended = True
+            self._news.notify_all()
+        launch.end(self.process)
+
+    def exchange(self, task: Task | None, answer: type[T], seconds: float) -> T:
+        """The clock starts again whenever another task ends, as until then it shared the processor."""
+        number = next(self._numbers) if task else 0
+        line = msgspec.json.encode([number, task]) + b"\n" if task else b""
+        with self._news:
+            self._replies[number], in_time = None, True
+            threading.Thread(target=self._carry, args=[line], daemon=True).start()
+            while in_time and not self.ended and not self._replies[number]:
+                in_time = self._news.wait(seconds)
+            reply, alone = self._replies.pop(number), not self._replies
+        try:
+            if reply and reply.problem:
+                raise Problem(*reply.problem)
+            return msgspec.json.decode(reply.value if reply else b"", type=answer)
+        except (ValueError, RecursionError, msgspec.MsgspecError):
+            self.end()
+        if alone and not in_time:
+            message = _("Reading took longer than {seconds} seconds and was stopped.", seconds=round(seconds))
+            raise Problem("timeout", message)
+        raise Problem(
+            "worker_crashed", _("The reader crashed or ran out of memory. The file may be damaged or too large.")
+        )
+
+    def _carry(self, line: bytes) -> None:
+        """Send one task and fetch one reply, which may be another's. Either can block for good."""
+        process: Any = self.process
+        try:
+            with self._writing:
+                process.stdin.write(line)
+                process.stdin.flush()
+            with self._reading:
+                reply = msgspec.json.decode(process.stdout.readline(MAX_REPLY_BYTES), type=Reply)
+            with self._news:
+                if self._replies[reply.number] is None:
+                    self._replies[reply.number] = reply
+                self._news.notify_all()
+        except (OSError, ValueError, KeyError, RecursionError, MemoryError, msgspec.MsgspecError):
+            self.end()
