@@ -157,3 +157,10 @@ def test_the_public_stock_and_levels_files(desk):
 def test_one_source_cannot_be_both_stock_and_sales(desk):
     with pytest.raises(onlooker.AgentFileError, match="sales: must name another source than `source`"):
         onlooker.load(agent(desk, {"low_stock": {"source": "stock", "sales": "stock"}}, stock=STOCK))
+
+
+def test_conflicting_minimums_that_are_not_listed_are_counted(desk):
+    rows = [(f"Gel {n}", 2, minimum) for n in range(23) for minimum in (3, 9)]
+    report = run(desk, {"low_stock": {"source": "stock"}}, stock=sheet("Product,Quantity,Minimum", rows))
+    assert len(report["warnings"]) == 21
+    assert report["warnings"][-1]["message"] == "The same goes for 3 more products."

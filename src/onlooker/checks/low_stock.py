@@ -41,7 +41,7 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
                 reported=(*PRODUCT, "quantity", "minimum"),
                 max_age_days=FRESH_DAYS,
                 steady=True,
-                by_product=not self.minimums,
+                summed_as=None if self.minimums else "stock",
             )
         }
         if self.minimums:
@@ -122,13 +122,16 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
             ]
         torn = space.db.run(
             f"select coalesce(product, code), lowest, minimum from {products}"
-            f" where outcome = 'reported' and at_best >= lowest order by row limit {MAX_NOTICES}"
+            f" where outcome = 'reported' and at_best >= lowest order by row"
         )
         message = _("“{product}” has the minimums {lowest} and {highest}; the higher was taken.")
-        return [
-            Notice(source, None, message.format(product=plain(name), lowest=number(low), highest=number(high)))
-            for name, low, high in torn
+        said = [
+            message.format(product=plain(name), lowest=number(low), highest=number(high))
+            for name, low, high in torn[:MAX_NOTICES]
         ]
+        if more := len(torn) - len(said):
+            said.append(ngettext("The same goes for {n} more product.", "The same goes for {n} more products.", more))
+        return [Notice(source, None, message) for message in said]
 
     @classmethod
     def line(cls, finding: Finding) -> dict[str, str]:
