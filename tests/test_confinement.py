@@ -114,10 +114,12 @@ def test_a_worker_that_cannot_prove_its_confinement_reads_nothing(inside):
     ("code", "cause"),
     [
         ("os.abort()", "crashed"),
+        ("raise SystemExit", "crashed"),
         ("time.sleep(600)", "was stopped"),
         ("bytearray(5 << 30)", "out of memory"),
         ("os.write(3, b'[' * 100_000 + b'\\n')", "crashed"),
         ('os.write(3, b\'{"value": {"layout": 1}}\\n\')', "crashed"),
+        ("os.write(3, b'{\"number\": 999}\\n'); time.sleep(600)", "crashed"),
     ],
 )
 def test_a_failing_worker_gives_an_incomplete_report_and_spoils_no_other_source(inside, monkeypatch, code, cause):
@@ -127,6 +129,14 @@ def test_a_failing_worker_gives_an_incomplete_report_and_spoils_no_other_source(
     report = inside(code, tail=other)
     assert report["status"] == "incomplete" and cause in report["sources"][0]["error"]
     assert [len(check["findings"]) for check in report["checks"]] == [0, 1]
+
+
+def test_a_crash_does_not_lose_a_personal_source_that_was_read_before_it(inside, desk):
+    desk.write("todo.txt", "Buy milk\n")
+    todos = "[sources.list]\nkind='todos'\npath='todo.txt'\n[checks.todos]\nkind='todos'\nsource='list'"
+    report = inside("while 'list' not in space.tables: time.sleep(0.01)\ntime.sleep(0.2); os.abort()", tail=todos)
+    assert "crashed" in report["sources"][0]["error"]
+    assert [finding["title"] for finding in report["checks"][1]["findings"]] == ["Buy milk"]
 
 
 def test_it_works_for_a_user_with_no_privileges():

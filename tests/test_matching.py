@@ -1,5 +1,6 @@
 """Which rows are one product. A delivery shows it: what does not match is missing, and not on the note."""
 
+import pytest
 from support.stock import found, on, run, sheet, unreadable, warnings
 
 DELIVERY = {"delivery": {"note": "note", "received": "received"}}
@@ -90,3 +91,23 @@ def test_a_row_whose_cells_shifted_puts_its_product_in_doubt(desk):
     assert found(report["low_stock"], "product", "sold_week") == [("Oil", None)]
     assert list(unreadable(report["low_stock"], "stock")) == [2, 4]
     assert report["delivery"]["rows"]["stock"]["unreadable"] == 3
+
+
+@pytest.mark.parametrize("name", ["Gel", " Gel ", "GEL"])
+def test_a_sale_with_no_usable_code_does_not_keep_another_from_matching_by_name(desk, name):
+    stock = "Code,Product,Quantity,Minimum\nn/a,Gel,1,5\n"
+    sales = f"Date,Code,Product,Quantity\n{on(-7)},n/a,{name},1\n{on(-1)},100001,Gel,2\n"
+    report = run(desk, {"low_stock": {"source": "stock", "sales": "sales"}}, stock=stock, sales=sales)
+    assert found(report["low_stock"], "sold_week") == [(3,)]
+
+
+def test_the_barcodes_of_one_sales_file_do_not_change_how_another_is_read(desk):
+    checks = {name: {"kind": "low_stock", "source": "stock", "sales": name} for name in ("till", "web")}
+    report = run(
+        desk,
+        checks,
+        stock="Code,Quantity,Minimum\n5000000000012,1,5\n",
+        till=f"Date,Code,EAN,Quantity\n{on(-7)},17,5000000000012,2\n",
+        web=f"Date,Code,Quantity\n{on(-7)},5000000000012,1\n{on(-1)},17,40\n",
+    )
+    assert [found(report[name], "sold_week") for name in checks] == [[(2,)], [(1,)]]

@@ -1,11 +1,13 @@
 """Each stock check on seeded random files, against the rule written out plainly."""
 
+import json
 import math
 import random
 from collections import Counter
 
 import pytest
 from stdnum import ean
+from support.desk import TODAY
 from support.stock import excluded, found, on, run, sheet, unreadable
 
 SEEDS = range(2)
@@ -170,3 +172,30 @@ def test_delivery(desk, seed):
     for name, rows in (("note", note), ("received", received)):
         assert check["rows"][name]["reported"] == sum(int(row[1].split()[1]) in reported for row in rows)
         assert not unreadable(check, name)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_counts_of_faulty_sales_are_those_of_their_lines(desk, seed):
+    """A report counts sums of lines, and `why` lists each line."""
+    chance = random.Random(seed)
+    stock = [(n, f"Gel {n // 2}", on(20), "4 boxes", 9) for n in range(1, 9)]
+    dates, quantities = [*map(on, range(-40, 3)), "", "soon"], [1, 1, 1, 2, -1, "", "some", "3 tablets", "1 box"]
+    products = [*(row[:2] for row in stock), ("", "Gel 1"), ("", ""), (99, "Unknown")]
+    sales = [(chance.choice(dates), *chance.choice(products), chance.choice(quantities)) for _line in range(300)]
+    checks = {kind: {"source": "stock", "sales": "sales"} for kind in ("unsold", "expiry", "low_stock")}
+    report = run(
+        desk,
+        checks,
+        stock=sheet("Code,Product,Expiry,Quantity,Minimum", stock),
+        sales=sheet("Date,Code,Product,Quantity", sales),
+    )
+    listed = json.loads(desk.cli("why", "agent.toml", "--json", "--today", TODAY).stdout)
+    assert list(dict.fromkeys(row["check"] for row in listed)) == list(checks)
+    for name in checks:
+        lines = [row for row in listed if (row["check"], row["source"]) == (name, "sales")]
+        assert [row["row"] for row in lines] == [n for n, line in enumerate(sales, 2) if any(line)]
+        assert excluded(report[name], "sales") == Counter(
+            row["reason"] for row in lines if row["verdict"] == "excluded"
+        )
+        faulty = {row["row"]: row["reason"] for row in lines if row["verdict"] == "unreadable"}
+        assert unreadable(report[name], "sales") == faulty != {}

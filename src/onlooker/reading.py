@@ -16,7 +16,7 @@ from onlooker.checks.accounting import Account, Memory
 from onlooker.checks.why import Explanation, Selection
 from onlooker.plan.plan import Plan
 from onlooker.sandbox.client import Worker
-from onlooker.sandbox.tasks import Begin, Glance, Judge, Parse, Parsed, SumStock, Why
+from onlooker.sandbox.tasks import Begin, Glance, Judge, Parse, Parsed, Sum, Why
 from onlooker.store.budget import Budget
 from onlooker.store.history import recall
 from onlooker.store.log import Log
@@ -95,9 +95,9 @@ class Reading:
 
     def _read_and_sum(self, name: str) -> SourceResult:
         result = self._read(name)
-        if result.ok and any(need.by_product for need in self.plan.needs(name)):
+        for summed_as in {need.summed_as for need in self.plan.needs(name) if need.summed_as and result.ok}:
             with suppress(Problem):  # the check meets it again
-                self.worker.ask_beside(SumStock(name), type(None))
+                self.worker.ask_beside(Sum(name, summed_as), type(None))
         return result
 
     def _read(self, name: str) -> SourceResult:

@@ -49,7 +49,7 @@ class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
             reported=("product", "batch", "expiry", "location", "quantity"),
             max_age_days=35,
             steady=True,
-            by_product=bool(self.sales),
+            summed_as="stock" if self.sales else None,
         )
         return {self.source: need} | sales_need(self.sales)
 

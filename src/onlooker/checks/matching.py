@@ -1,7 +1,7 @@
 """Which rows are the same product: by code in its equivalent spellings, else by exact name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cache
 
@@ -114,11 +114,11 @@ class Catalogue:
                 self.aliases.setdefault(other, self.aliases.get(one, one))
 
     def match(
-        self, rows: Iterable[tuple[str | None, str | None]], add: bool, taken: Iterable[int] = ()
+        self, rows: Iterable[tuple[str | None, str | None]], add: bool, codes: Callable[[], list[str]] = list
     ) -> list[Numbers]:
         """For each code and name of one file, the products that it could be. `add` takes in the unknown.
 
-        `taken` are products whose code is elsewhere in the file, so that no other code there can mean them.
+        `codes` gives those in the rest of the file. No other code there can mean a product whose own is among them.
         """
         by_code = self.by_code
         spelt = [(code_of(code), fold(name) if name else "") for code, name in rows]
@@ -128,12 +128,13 @@ class Catalogue:
         for code, name in spelt:
             if code and code not in by_code:
                 unknown[code] = (*unknown.get(code, ()), name)
-        alike = {}
-        if self.keys and unknown:
-            taken = {*taken, *(by_code[code] for code, _name in spelt if code in by_code)}
+        alike: dict[str, Numbers] = dict.fromkeys(unknown, ())
+        if self.keys and any(self._by_likeness(code, names, set()) for code, names in unknown.items()):
+            used = {self.aliases.get(code, code) for code in map(code_of, codes())} | {code for code, _name in spelt}
+            taken = {by_code[code] for code in used if code in by_code}
             alike = {code: self._by_likeness(code, names, taken) for code, names in unknown.items()}
         if add:
-            self._take_in(spelt, {code: alike.get(code, ()) for code in unknown})
+            self._take_in(spelt, alike)
         return [
             (by_code[code],) if code in by_code else alike[code] if code else self.by_name.get(name, ())
             for code, name in spelt

@@ -1,7 +1,7 @@
 """Gives each row of a source the number of its product, so that checks can join files in SQL."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
 import msgspec
@@ -9,7 +9,7 @@ import msgspec
 from onlooker.checks.matching import Catalogue, Numbers, code_of, unit_of
 from onlooker.sheets.grid import tidy
 from onlooker.sheets.numbers import LOST
-from onlooker.tables.table import Workspace
+from onlooker.tables.table import Table, Workspace
 from onlooker.values.language import _
 from onlooker.values.text import plain
 
@@ -37,17 +37,8 @@ class Products:
             self.rows[source] = (
                 f"(from {rows} join {self.links[-1]} on {LINKED} left join {self.measures(rows)} using (its_unit))"
             )
-        keys = f"select place as id, value as key from {_listed('varchar')}"
+        keys = f"select unnest(range({len(self.catalogue.keys)}))::integer as id, {_listed('varchar')} as key"
         self.keys = space.db.keep(keys, _json(self.catalogue.keys))
-
-    def bare(self, source: str) -> str:
-        """SQL for a row's `bare_code` and `bare_name`, untrimmed: trimming a million rows would double the time."""
-        table = self.space.tables[source]
-        cells = {role: f"untrimmed_{table.headers[header]}" for role, header in table.layout.columns.items()}
-        code, name = (cells.get(role, "null::varchar") for role in ("code", "product"))
-        if "barcode" in cells:
-            code = f"coalesce({tidy(code)}, {cells['barcode']})"
-        return f"{code} as bare_code, {name} as bare_name"
 
     def link(self, source: str, rows: str) -> str:
         """SQL that joins `rows`, which have all the `bare` spellings of a source, to their links.
@@ -57,17 +48,17 @@ class Products:
         """
         db, catalogue = self.space.db, self.catalogue.fork()
         self._pair(source, catalogue)
-        written = db.keep(f"""
-            select bare_code as code_cell, bare_name as name_cell, code as its_code, product as its_name, id
-            from (select *, {tidy("bare_code")} as code, {tidy("bare_name")} as product
-                  from (select distinct bare_code, bare_name from {rows}))
-            left join {self.links[0]} on {LINKED}""")
-        taken = db.value(f"select list(id) from {written} where id is not null and its_code is not null")
-        rest = self._resolve(f"select * exclude (id) from {written} where id is null", catalogue, False, taken or ())
-        return (
-            f"join (from {rest} union all by name from {written} where id is not null)"
-            " on bare_code is not distinct from code_cell and bare_name is not distinct from name_cell"
-        )
+        known = f"select its_code as code_cell, its_name as name_cell, id from {self.links[0]} where id is not null"
+        linked = "on bare_code is not distinct from code_cell and bare_name is not distinct from name_cell"
+        others = f"""
+            select distinct bare_code as code_cell, bare_name as name_cell,
+                {tidy("bare_code")} as its_code, {tidy("bare_name")} as its_name
+            from {rows} anti join ({known}) {linked}"""
+
+        def codes() -> list[str]:
+            return [code for (code,) in db.run(f"select distinct {tidy('bare_code')} from {rows}")]
+
+        return f"join (from {self._resolve(others, catalogue, False, codes)} union all by name {known}) {linked}"
 
     def broken(self, source: str) -> str:
         """SQL for the `row` and `id` of each row whose cells may have shifted, if it still names a product."""
@@ -75,7 +66,7 @@ class Products:
         rows = f"select row from {table.set_aside} where verdict = 'unreadable'"
         if not table.set_aside or not db.run(f"{rows} limit 1"):
             return "(select null::bigint as row, null::integer as id limit 0)"
-        cells = f"(select row, {self.bare(source)} from {table.cells})"
+        cells = f"(select row, {bare(table)} from {table.cells})"
         return db.keep(
             f"select row, id from {cells} {self.link(source, cells)} where id is not null and row in ({rows})"
         )
@@ -91,11 +82,11 @@ class Products:
         if "barcode" in table.roles:
             catalogue.pair(self.space.db.run(f"select distinct code, barcode from {table.rows} order by all"))
 
-    def _resolve(self, select: str, catalogue: Catalogue, add: bool, taken: Iterable[int] = ()) -> str:
+    def _resolve(self, select: str, catalogue: Catalogue, add: bool, codes: Callable[[], list[str]] = list) -> str:
         db = self.space.db
         written = db.keep(select)
         texts = db.run(f"select its_code, its_name from {written}")
-        found = catalogue.match(texts, add, taken)
+        found = catalogue.match(texts, add, codes)
         odd = db.put(
             {"place": "bigint", "maybe": "integer[]", "unplaced": "varchar"},
             [
@@ -105,16 +96,24 @@ class Products:
             ],
         )
         return db.keep(
-            f"select * exclude (place) rename (value as id) from (select rowid as place, * from {written})"
-            f" join {_listed('integer')} using (place) left join {odd} using (place)",
+            f"select * exclude (place) from (select rowid as place, * from {written})"
+            f" positional join (select {_listed('integer')} as id) left join {odd} using (place)",
             _json([could[0] if len(could) == 1 else None for could in found]),
         )
 
 
+def bare(table: Table) -> str:
+    """SQL for a row's `bare_code` and `bare_name`, untrimmed: trimming a million rows would double the time."""
+    cells = {role: f"untrimmed_{table.headers[header]}" for role, header in table.layout.columns.items()}
+    code, name = (cells.get(role, "null::varchar") for role in ("code", "product"))
+    if "barcode" in cells:
+        code = f"coalesce({tidy(code)}, {cells['barcode']})"
+    return f"{code} as bare_code, {name} as bare_name"
+
+
 def _listed(kind: str) -> str:
-    """SQL for each `value` of a JSON list, with its `place`. For one column this is several times faster than `put`."""
-    values = f"""unnest(from_json(?, '["{kind}"]')) with ordinality listed(value, nth)"""
-    return f"(select (nth - 1)::integer as place, value from {values})"
+    """SQL for each value of a JSON list. For one column this is several times faster than `put`."""
+    return f"""unnest(from_json(?, '["{kind}"]'))"""
 
 
 def _json(values: object) -> str:

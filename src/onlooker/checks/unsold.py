@@ -40,7 +40,7 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
             reported=(*PRODUCT, "quantity", "last_sale"),
             max_age_days=FRESH_DAYS,
             steady=True,
-            by_product=True,
+            summed_as="stock",
         )
         return {self.source: stock} | sales_need(self.sales)
 
@@ -66,9 +66,9 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
         sold = f"(select id, null::date as sold_on, null::varchar as unsure from {stock.products.keys})"
         if sales:
             sold = f"""(
-                from (select id, max(sold_on) as sold_on from {sales.sums}
+                from (select id, max(sold_on) as sold_on from {sales.summed}
                       where date <= date '{space.today}' group by id)
-                full join {sales.doubtful("is_sale", start, space.today)} using (id))"""
+                full join {sales.doubtful("sign", start, space.today)} using (id))"""
         products = space.db.keep(f"""
             select id, key, row, code, product, stock, greatest(noted_on, sold_on) as last_sale,
                 if(stock is null or priced is null, null, costed + coalesce(uncosted, 0) * priced) as value,

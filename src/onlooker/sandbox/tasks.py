@@ -79,14 +79,16 @@ class Glance(Task, frozen=True):
         SOURCES[self.kind].glance(self.name, self.url, self.snapshot, space)
 
 
-class SumStock(Task, frozen=True):
+class Sum(Task, frozen=True):
     source: str
+    summed_as: str
 
     def perform(self, space: Workspace) -> None:
+        from onlooker.checks.lines import Lines
         from onlooker.checks.products import shared
         from onlooker.checks.stock import Stock
 
-        shared(space, Stock, self.source)
+        shared(space, Stock if self.summed_as == "stock" else Lines, self.source)
 
 
 class Judge(Task, frozen=True):
@@ -137,7 +139,7 @@ def answer(line: bytes, space: Workspace) -> Reply:
     number, sent = msgspec.json.decode(line, type=tuple[int, msgspec.Raw])
     language.current.set(space.language)
     try:
-        task = msgspec.json.decode(sent, type=Begin | Parse | Glance | SumStock | Judge | Why | Select | Describe)
+        task = msgspec.json.decode(sent, type=Begin | Parse | Glance | Sum | Judge | Why | Select | Describe)
         return Reply(number, msgspec.Raw(msgspec.json.encode(task.perform(space))))
     except Problem as problem:
         return Reply(number, problem=(problem.code, str(problem), problem.questions))

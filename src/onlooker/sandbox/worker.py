@@ -63,6 +63,7 @@ def main(folder: str) -> None:
     opening.join()
     space = Workspace(db=opened[0])
     gc.freeze()
+    gc.set_threshold(100_000)  # matching makes many objects and no garbage
     gc.enable()
     sys.setswitchinterval(0.0005)  # a task that is back from the engine soon gets its turn
 

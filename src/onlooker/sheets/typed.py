@@ -19,6 +19,13 @@ from onlooker.values.text import plain
 KEPT_ROWS = 10_000
 
 
+def _types(role: str) -> dict[str, str]:
+    """The columns that a date or a number is read into."""
+    if role in DATE_ROLES:
+        return {role: "date", f"{role}_never": "boolean", f"{role}_fault": "varchar"}
+    return {role: "double", f"{role}_unit": "varchar", f"{role}_fault": "varchar"} if role in NUMBER_ROLES else {}
+
+
 class Typing:
     """Builds the view that `Table.rows` describes."""
 
@@ -28,54 +35,44 @@ class Typing:
         self.count, self.overflows, self.all_dated = 0, False, False
         self.warnings: list[Notice] = []
         self.questions: list[Question] = []
+        self._joins: list[str] = []
 
     def view(self, order: str | None, decimal: str | None, today: dt.date) -> str:
         self._survey()
         # Trimmed here, above the joins, so that a filter on a date or a number spares most rows the work.
         trimmed = tidy("columns('^untrimmed_(c[0-9]+)$')")
-        selects, joins = ["row", "overflow", "columns('^untrimmed_')", rf'{trimmed} as "\1"'], []
+        selects = ["row", "overflow", "columns('^untrimmed_')", rf'{trimmed} as "\1"']
         more = []  # other names for those columns, and those that are null throughout: they cost nothing in a view
         for role in ROLES:
-            column = self.columns.get(role)
-            raw = "null::varchar" if column is None else f"c{column}"
-            if role not in DATE_ROLES + NUMBER_ROLES:
-                more.append(f"{raw} as {role}")
-                continue
-            value, extra, kind = ("date", "never", "boolean") if role in DATE_ROLES else ("double", "unit", "varchar")
-            types = {role: value, f"{role}_{extra}": kind, f"{role}_fault": "varchar"}
-            filled = list(types) if column is not None else []
-            if column is not None:
-                key = self._without_time(column) if role in DATE_ROLES else f"untrimmed_c{column}"
-                distinct = [text for (text,) in self.db.run(f"select distinct {key} from {self.grid.cells}")]
-                texts = [text for text in distinct if text and not text.isspace()]
-                if role in NUMBER_ROLES and (cast := plain_numbers(texts, key)):
-                    filled = [role]
-                    selects.append(f"{cast} as {role}")
-                else:
-                    rows = (
-                        self._dates(role, key, texts, order, today)
-                        if role in DATE_ROLES
-                        else self._numbers(role, texts, decimal)
-                    )
-                    if role in DATE_ROLES and len(texts) == len(distinct) and all(row[1] for row in rows):
-                        self.all_dated = True
-                    lookup, filled = self._lookup(types, rows)
-                    selects += filled
-                    joins.append(f"left join {lookup} on {lookup}.text = {key}")
-            more += [
-                f"{raw} as {role}_raw",
-                *(f"null::{types[name]} as {name}" for name in types if name not in filled),
-            ]
-        select = f"select {', '.join(selects)} from {self.grid.cells} cells {' '.join(joins)}"
+            raw = f"c{self.columns[role]}" if role in self.columns else "null::varchar"
+            types = _types(role)
+            read = self._read(role, order, decimal, today) if types and role in self.columns else {}
+            selects += [f"{value} as {name}" for name, value in read.items()]
+            more += [f"{raw} as {role}_raw" if types else f"{raw} as {role}"]
+            more += [f"null::{kind} as {name}" for name, kind in types.items() if name not in read]
+        select = f"select {', '.join(selects)} from {self.grid.cells} cells {' '.join(self._joins)}"
         # Planning the joins again for every query costs more than copying a sheet of the usual size once.
         typed = self.db.keep(select) if self.count <= KEPT_ROWS else f"({select})"
         return self.db.view(f"select *, {', '.join(more)} from {typed}")
 
-    def _lookup(self, types: dict[str, str], rows: list[tuple[object, ...]]) -> tuple[str, list[str]]:
-        """A table of each `text` and how it was read, and those of its other columns that hold anything."""
-        used = [True, True, *(any(row[place] for row in rows) for place in range(2, len(types) + 1))]
-        columns = dict(compress({"text": "varchar", **types}.items(), used))
-        return self.db.put(columns, [tuple(compress(row, used)) for row in rows]), list(columns)[1:]
+    def _read(self, role: str, order: str | None, decimal: str | None, today: dt.date) -> dict[str, str]:
+        """SQL for a role's value, and for those of its other columns that hold anything."""
+        column = self.columns[role]
+        key = self._without_time(column) if role in DATE_ROLES else f"untrimmed_c{column}"
+        distinct = [text for (text,) in self.db.run(f"select distinct {key} from {self.grid.cells}")]
+        texts = [text for text in distinct if text and not text.isspace()]
+        if role in DATE_ROLES:
+            rows = self._dates(role, key, texts, order, today)
+            self.all_dated |= len(texts) == len(distinct) and all(row[1] for row in rows)
+        elif cast := plain_numbers(texts, key):
+            return {role: cast}
+        else:
+            rows = self._numbers(role, texts, decimal)
+        used = [True, True, any(row[2] for row in rows), any(row[3] for row in rows)]
+        types = dict(compress({"text": "varchar", **_types(role)}.items(), used))
+        lookup = self.db.put(types, [tuple(compress(row, used)) for row in rows])
+        self._joins.append(f"left join {lookup} on {lookup}.text = {key}")
+        return {name: name for name in types if name != "text"}
 
     def _first_values(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.body if column < len(row)]
@@ -85,7 +82,7 @@ class Typing:
         cell = f"untrimmed_c{column}"
         if any(re.search(TIME, text) for text in self._first_values(column) if ":" in text):
             usual = f"{cell} like '__________ __:__%' or {cell} like '__________T__:__%'"
-            return f"if({usual}, left({cell}, 10), regexp_replace({cell}, {literal(TIME)}, ''))"
+            return f"if({usual}, substring({cell}, 1, 10), regexp_replace({cell}, {literal(TIME)}, ''))"
         return cell
 
     def _dates(
