@@ -1,6 +1,7 @@
 """The owner's own question, in SQL. Each row of its answer is a finding."""
 
 import re
+import threading
 from typing import Annotated, ClassVar
 
 from onlooker.checks import Check, Judgement, Level, counted
@@ -11,6 +12,7 @@ from onlooker.values.options import about
 from onlooker.values.report import Finding
 
 OWN_FIELDS = ("id", "level", "new", "worse", "suspicious")  # of every finding
+_ONE_AT_A_TIME = threading.Lock()  # a query's time and memory limits must not depend on the other queries
 
 
 def mentioned(sources: list[str], sql: str) -> list[str]:
@@ -36,7 +38,8 @@ class Query(Check, frozen=True, kw_only=True, tag="query"):
     def judge(self, space: Workspace) -> Judgement:
         from onlooker.checks.tracing import judge
 
-        return judge(self.sql, OWN_FIELDS, space)
+        with _ONE_AT_A_TIME:
+            return judge(self.sql, OWN_FIELDS, space)
 
     @classmethod
     def line(cls, finding: Finding) -> dict[str, str]:
