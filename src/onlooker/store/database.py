@@ -16,9 +16,10 @@ from onlooker.values.problem import Problem
 MIGRATIONS = Path(__file__).with_name("migrations")
 PRAGMAS = {"journal_mode": "wal", "synchronous": "normal", "secure_delete": "on"}
 
-db = peewee.SqliteDatabase(None)
-_lock = threading.Lock()
-_thread = threading.local()
+# One connection, which threads take in turns. One for each would stay open after its thread had ended.
+db = peewee.SqliteDatabase(None, thread_safe=False)
+_turn = threading.RLock()
+_opened: Path | None = None
 
 
 class Record(peewee.Model):
@@ -40,34 +41,35 @@ def home() -> Path:
 def transaction(*, write: bool = True, durable: bool = False) -> Iterator[None]:
     """Every use of the store goes inside one. A `durable` one survives a power cut, not only a crash."""
     try:
-        _connect()
-        durable = durable and not db.in_transaction()
-        if durable:
-            db.pragma("synchronous", "full")
-        try:
-            with db.atomic() if db.in_transaction() or not write else db.atomic("IMMEDIATE"):
-                yield
-        finally:
+        with _turn:
+            _connect()
+            durable = durable and not db.in_transaction()
             if durable:
-                db.pragma("synchronous", "normal")
+                db.pragma("synchronous", "full")
+            try:
+                with db.atomic() if db.in_transaction() or not write else db.atomic("IMMEDIATE"):
+                    yield
+            finally:
+                if durable:
+                    db.pragma("synchronous", "normal")
     except (OSError, sqlite3.Error, peewee.DatabaseError) as error:
         message = _("Onlooker's own records in {folder} cannot be used: {cause}.", folder=home(), cause=error)
         raise Problem("store", message) from error
 
 
 def _connect() -> None:
-    path = home() / "onlooker.db"
-    if getattr(_thread, "path", None) == path:
+    global _opened
+    if (path := home() / "onlooker.db") == _opened:
         return
-    with _lock:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not path.exists():  # never open it otherwise: closing it would drop SQLite's locks
-            if not _is_shared(path.parent):
-                path.parent.chmod(0o700)
-            path.touch(mode=0o600)
-        db.init(str(path), pragmas=PRAGMAS, timeout=30)
-        _migrate()
-    _thread.path = path
+    _opened = None
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():  # never open it otherwise: closing it would drop SQLite's locks
+        if not _is_shared(path.parent):
+            path.parent.chmod(0o700)
+        path.touch(mode=0o600)
+    db.init(str(path), pragmas=PRAGMAS, timeout=30, check_same_thread=False)
+    _migrate()
+    _opened = path
 
 
 def _is_shared(folder: Path) -> bool:

@@ -16,7 +16,7 @@ def scratch_home() -> Iterator[Path]:
     with TemporaryDirectory(prefix="onlooker-scratch-", ignore_cleanup_errors=True) as folder:
         os.environ["ONLOOKER_HOME"] = folder
         try:
-            with transaction(write=False):  # connects this thread, which then notices the change back
+            with transaction(write=False):  # connects, so that the change back is noticed
                 pass
             yield Path(folder)
         finally:
