@@ -1,10 +1,14 @@
 """Each test replaces the worker's parser with code of its own, which then runs inside the real worker."""
 
+import gc
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -137,6 +141,32 @@ def test_a_crash_does_not_lose_a_personal_source_that_was_read_before_it(inside,
     report = inside("while 'list' not in space.tables: time.sleep(0.01)\ntime.sleep(0.2); os.abort()", tail=todos)
     assert "crashed" in report["sources"][0]["error"]
     assert [finding["title"] for finding in report["checks"][1]["findings"]] == ["Buy milk"]
+
+
+def test_an_interrupted_run_leaves_no_worker(inside, monkeypatch):
+    started, spawn = [], launch.spawn
+    monkeypatch.setattr(launch, "spawn", lambda folder: started.append(spawn(folder)) or started[-1])
+    threading.Timer(1, signal.pthread_kill, [threading.get_ident(), signal.SIGALRM]).start()
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            inside("time.sleep(600)")
+    finally:
+        signal.signal(signal.SIGALRM, usual)
+    time.sleep(0.3)
+    assert [process.poll() for process in started] == [-signal.SIGKILL]
+
+
+def test_runs_leave_no_file_open(desk):
+    desk.expiry(SHEET)
+    gc.disable()  # as good as it is in the command
+    try:
+        before = len(os.listdir("/proc/self/fd"))
+        for _run in range(3):
+            desk.expiry(SHEET)
+        assert len(os.listdir("/proc/self/fd")) <= before
+    finally:
+        gc.enable()
 
 
 def test_it_works_for_a_user_with_no_privileges():

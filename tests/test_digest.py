@@ -186,3 +186,12 @@ def test_a_public_stock_file_agrees_with_itself_as_a_delivery(desk, name, keys):
     assert {finding["level"] for finding in check["findings"]} <= {"short_dated"}
     assert check["rows"]["note"]["fine"] > 0
     assert check["unreadable"] == []
+
+
+def test_checks_of_one_kind_can_be_told_apart_and_sources_keep_their_order(desk):
+    checks = {name: {"kind": "expiry", "source": name} for name in ("shop", "store")}
+    checks["query"] = {"sql": "select product from shop join store using (product)"}
+    long, short = (sheet("Product,Expiry", [(f"Gel {n}", on(99)) for n in range(rows)]) for rows in (30_000, 1))
+    report = run(desk, checks, shop=long, store=short)
+    assert [check["title"] for check in report["checks"]] == ["Expiry (shop)", "Expiry (store)", "query"]
+    assert list(report["query"]["rows"]) == ["shop", "store"]

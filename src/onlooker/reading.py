@@ -137,7 +137,7 @@ class Reading:
 
     def _parse(self, name: str, snapshots: list[Snapshot]) -> Parsed:
         plan, source = self.plan, self.plan.sources[name]
-        begin = Begin(self.today, str(plan.zone), plan.language, list(plan.checks))
+        begin = Begin(self.today, str(plan.zone), plan.language, list(plan.sources), list(plan.checks))
         requests = source.requests(self.today, begin.timezone)
         for round in range(source.rounds + 1):
             snapshots += self.capture(name, requests)
@@ -157,6 +157,8 @@ class Reading:
         """And its warnings, or None if it failed for a cause of its own."""
         check = self.plan.checks[name]
         result = CheckResult(name=name, kind=kind_of(check), title=check.title_for(name))
+        if [other.title_for(key) for key, other in self.plan.checks.items()].count(result.title) > 1:
+            result.title += f" ({name})"
         if failed := [source for source in check.needs(list(self.plan.sources)) if not self.sources[source].ok]:
             result.error = _("{sources} could not be read.", sources=", ".join(failed))
             if not (rest := check.without(failed)):

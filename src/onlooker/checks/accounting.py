@@ -33,7 +33,7 @@ class Account(Struct):
 
 
 def account(label: str, check: Check, memory: Memory, space: Workspace) -> Account:
-    db, needs = space.db, check.needs(list(space.tables))
+    db, needs = space.db, check.needs(list(space.in_order()))
     for source, need in needs.items():
         table = space.tables.get(source)
         if table and table.lacks and (missing := need.missing(table.roles)):

@@ -25,7 +25,7 @@ def judge(sql: str, reserved: tuple[str, ...], space: Workspace) -> Judgement:
     }
     tree = guest.parse(sql, sorted([*space.tables, *related]))
     read, named = tables_in(tree), _names(tree)
-    columns = {source: _columns(table, named) for source, table in space.tables.items() if source.lower() in read}
+    columns = {source: _columns(table, named) for source, table in space.in_order().items() if source.lower() in read}
     for source in columns:
         guest.receive(source, offer(space.tables[source], columns[source], space))
     for label in related:

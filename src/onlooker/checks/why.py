@@ -48,7 +48,7 @@ def _verdicts(space: Workspace) -> Iterator[tuple[str, str, str]]:
     """Check, source and relation. The rows of a source that no check has judged come under the check ""."""
     for check, by_source in space.verdicts.items():
         yield from ((check, source, verdicts) for source, verdicts in by_source.items())
-    for source, table in sorted(space.tables.items()):
+    for source, table in space.in_order().items():
         if not any(source in by_source for by_source in space.verdicts.values()):
             rows = f"select row, 'fine' as verdict, {literal(_('no check has judged it'))} as reason from {table.rows}"
             aside = f"union all from {table.set_aside}" if table.set_aside else ""

@@ -40,11 +40,13 @@ class Begin(Task, frozen=True):
     today: dt.date
     timezone: str
     language: str
+    sources: list[str]
     checks: list[str]
 
     def perform(self, space: Workspace) -> None:
         space.today, space.timezone, space.language = self.today, self.timezone, self.language
-        space.verdicts = {check: {} for check in self.checks}  # in this order, whichever is judged first
+        # Both keep the agent file's order, whichever task ends first.
+        space.sources, space.verdicts = self.sources, {check: {} for check in self.checks}
 
 
 class Parsed(Struct, frozen=True):

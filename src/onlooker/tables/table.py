@@ -62,7 +62,11 @@ class Workspace(Struct, kw_only=True):
     today: dt.date = dt.date.min
     timezone: str = "UTC"
     language: str = "en"
-    tables: dict[str, Table] = {}  # by source
+    sources: list[str] = []
+    tables: dict[str, Table] = {}  # by source, as each is read
     verdicts: dict[str, dict[str, str]] = {}  # by check and source: a table of row, verdict, reason, key, margin
     shared: dict[tuple[str, ...], Any] = {}  # work that several checks need, done once
     findings: dict[str, str] = {}  # by check: a table, most pressing first
+
+    def in_order(self) -> dict[str, Table]:
+        return {source: self.tables[source] for source in self.sources if source in self.tables}
