@@ -116,5 +116,5 @@ def _describe(source: "SourceResult") -> None:
 
     if layout := source.layout:
         found = {_("tab"): layout.tab, **layout.columns, _("date order"): layout.dates}
-        print(plain(source.file or source.name))
+        print(plain(f"{source.name}: {source.file}" if source.file else source.name))
         print("".join(f"  {role}: {plain(header)}\n" for role, header in found.items() if header))

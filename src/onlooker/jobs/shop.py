@@ -2,15 +2,24 @@
 
 import csv
 import datetime as dt
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from onlooker.jobs import Document, Input, Job, located
 from onlooker.values.language import N_, _
+from onlooker.values.text import fold
 
 Row = tuple[Any, ...]
 SALES = Input("sales", N_("The sales, a line for each with its date"), required=False)
+NAMES = {  # in the name of each input's file
+    "stock": "stock|inventor|inventar|existencias",
+    "sales": "sales|ventas",
+    "minimums": "minim|levels",
+    "note": "note|invoice|albaran|factura",
+    "received": "receiv|counted|scan|recib|recepcion",
+}
 
 # Code, product, batch, days to expiry, quantity, minimum, cost, supplier, pack, location.
 STOCK = [
@@ -52,6 +61,17 @@ RECEIVED = [
 
 
 class ShopJob(Job):
+    def assign(self, values: list[str]) -> dict[str, str]:
+        """By their names if each says what it is, as with `*.csv`. Otherwise in order."""
+        in_order, named = super().assign(values), {}
+        for value in values:
+            fits = [wanted.name for wanted in self.inputs if re.search(NAMES[wanted.name], fold(Path(value).stem))]
+            if len(fits) == 1:
+                named[fits[0]] = value
+        if len(named) < len(values) or any(wanted.required and wanted.name not in named for wanted in self.inputs):
+            return in_order
+        return {wanted.name: named[wanted.name] for wanted in self.inputs if wanted.name in named}
+
     def checks(self, given: dict[str, str]) -> Document:
         raise NotImplementedError
 
