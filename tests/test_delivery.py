@@ -1,3 +1,4 @@
+import pytest
 from support.stock import found, on, run, sheet, unreadable, warnings
 
 DELIVERY = {"delivery": {"note": "note", "received": "received"}}
@@ -69,3 +70,54 @@ def test_a_bonus_does_not_stand_in_for_an_empty_quantity(desk):
         [],
         {2: "the quantity is empty"},
     )
+
+
+@pytest.mark.parametrize("header", ["Qty,Counted", "Qty,Scanned", "Expected Qty,Actual", "Cantidad,Cantidad contada"])
+def test_a_count_beside_what_was_expected_is_what_arrived(desk, header):
+    both = f"Product,{header},Actual cost,Counted by,Stock actual\nGel,10,7,3,12,40\n"
+    report = run(desk, DELIVERY, note=both, received=both)
+    assert found(report["delivery"], "level", "noted", "received") == [("short", 10, 7)]
+
+
+@pytest.mark.parametrize("cell", ["", "yes"])
+def test_a_count_with_no_numbers_is_not_the_quantity(desk, cell):
+    report = run(desk, DELIVERY, note="Product,Qty\nGel,10\n", received=f"Product,Qty,Counted\nGel,10,{cell}\n")
+    assert report["status"] == "clear"
+
+
+def test_a_percentage_is_not_a_number_of_units(desk):
+    note = "Producto;Cant. pedida;Cant. enviada;% Bonif.\nGel;12;10;5,00\n"
+    assert run(desk, DELIVERY, note=note, received="Producto;Cantidad\nGel;10\n")["status"] == "clear"
+
+
+def test_what_came_with_no_date_has_that_of_its_batch_on_the_note(desk):
+    far, near = on(700), on(57)
+    names = ["Undated batch", "Undated line", "Only the good one", "Dated once"]
+    note = [(name, batch, date, 5) for name in names for batch, date in (("A", far), ("B", near))]
+    received = [("Undated batch", "A", far, 5), ("Undated batch", "B", "", 5)]
+    received += [("Undated line", "", far, 5), ("Undated line", "", "", 5), ("Only the good one", "A", "", 5)]
+    received += [("Dated once", "A", "", 5), ("Dated once", "B", far, 2), ("Dated once", "B", "", 3)]
+    header = "Product,Batch,Expiry,Quantity"
+    check = run(desk, DELIVERY, note=sheet(header, note), received=sheet(header, received))["delivery"]
+    assert found(check, "level", "product", "expiry") == [
+        ("short", "Only the good one", str(far)),
+        ("short_dated", "Undated batch", str(near)),
+        ("short_dated", "Undated line", str(near)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scan", "batch", "expiry"),
+    [
+        ("(01)08470006543214(17)270131(10)ZZ9", "ZZ9", "2027-01-31"),
+        ("(01)08470006543214(10)ZZ9(17)270200(21)X1", "ZZ9", "2027-02-28"),
+        ("01084700065432141727013110ZZ9", "ZZ9", "2027-01-31"),
+        ("010847000654321421X1\x1d1727013110ZZ9", "ZZ9", "2027-01-31"),
+        ("01084700065432141727013110A1221SERIAL", None, "2027-01-31"),  # no telling where the batch ends
+    ],
+)
+def test_a_scan_gives_its_batch_and_date(desk, scan, batch, expiry):
+    note = f"Code,Quantity,Batch,Expiry\n654321,1,A12,{on(700)}\n"
+    check = run(desk, DELIVERY, note=note, received=f"Code,Quantity\n{scan},1\n")["delivery"]
+    levels = ["other_batch", "short_dated"] if batch else ["short_dated"]
+    assert found(check, "level", "received_batches", "expiry") == [(level, batch, expiry) for level in levels]

@@ -195,3 +195,10 @@ def test_checks_of_one_kind_can_be_told_apart_and_sources_keep_their_order(desk)
     report = run(desk, checks, shop=long, store=short)
     assert [check["title"] for check in report["checks"]] == ["Expiry (shop)", "Expiry (store)", "query"]
     assert list(report["query"]["rows"]) == ["shop", "store"]
+
+
+def test_new_takes_files_by_their_names(desk):
+    files = sorted(desk.write(f"{name}.csv", content).name for name, content in CLEAN.items())
+    done = desk.cli("new", "pharmacy", *files, "--today", TODAY)
+    assert all(f"{name}: {name}.csv" in done.stdout for name in CLEAN)
+    assert set(onlooker.load(desk.folder / "pharmacy.toml").checks) == set(DIGEST)

@@ -164,3 +164,20 @@ def test_conflicting_minimums_that_are_not_listed_are_counted(desk):
     report = run(desk, {"low_stock": {"source": "stock"}}, stock=sheet("Product,Quantity,Minimum", rows))
     assert len(report["warnings"]) == 21
     assert report["warnings"][-1]["message"] == "The same goes for 3 more products."
+
+
+def test_the_owner_chooses_between_the_books_and_a_count(desk):
+    report = run(desk, {"low_stock": {"source": "stock"}}, stock="Product,Stock,Counted,Min\nGel,10,2,5\n")
+    assert report["status"] == "incomplete"
+    assert "More than one column could be “quantity”: “Stock”, “Counted”" in warnings(report)
+
+
+@pytest.mark.parametrize(
+    ("time", "sold"),
+    [("T01:30:00Z", 50), (" 01:30:00 UTC", 50), ("T01:30:00.123+00:00", 50), ("T00:00:00Z", 1), ("T01:30:00+01:00", 1)],
+)
+def test_a_time_in_utc_falls_on_the_local_day(desk, time, sold):
+    sales = sheet("Date,Product,Quantity", [(f"{on(day)}{time}", "Gel", n) for day, n in ((-20, 9), (-7, 1), (0, 50))])
+    checks = {"low_stock": {"source": "stock", "sales": "sales"}}
+    report = run(desk, checks, top={"timezone": "America/New_York"}, stock="Product,Stock,Min\nGel,1,5\n", sales=sales)
+    assert found(report["low_stock"], "sold_week") == [(sold,)]

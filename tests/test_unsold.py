@@ -104,3 +104,56 @@ def test_a_product_that_the_sales_could_not_name_is_not_called_unsold(desk):
         3: "it has no code, and the sales have no names to find it by",
         4: "row 3 of the sales could not be read, and may be a sale of it",
     }
+
+
+def test_old_returns_do_not_make_a_week_a_month(desk):
+    lines = [(on(day), "Aspirin", 1) for day in range(-7, 0)] + [(on(day), "Aspirin", -1) for day in (-43, -30, -25)]
+    report = run(desk, FROM_SALES, stock=STOCK, sales=sheet("Date,Product,Quantity", lines))
+    assert not report["unsold"]["ok"]
+    assert "covers 26 Dec 2026 to 1 Jan 2027" in warnings(report)
+
+
+@pytest.mark.parametrize(("hole", "said"), [(range(-22, -1), True), (range(-50, -30), False), (range(-6, -2), False)])
+def test_a_recent_hole_in_the_sales_is_named(desk, hole, said):
+    sales = sheet("Date,Product", [(on(day), "Aspirin") for day in range(-60, 0) if day not in hole])
+    expected = "sales has no line from 11 Dec 2026 to 31 Dec 2026. If the shop was open, export those days too."
+    assert warnings(run(desk, FROM_SALES, stock=STOCK, sales=sales)) == expected * said
+
+
+def test_stock_movements_are_not_taken_for_sales(desk):
+    lines = [(on(day), "Aspirin", -1) for day in range(-30, 0)] + [(on(-3), "Bandage", 50)]
+    report = run(desk, FROM_SALES, stock=STOCK, sales=sheet("Date,Product,Quantity", lines))
+    assert (report["status"], report["unsold"]["findings"]) == ("incomplete", [])
+    assert "Most of its quantities are negative" in warnings(report)
+
+
+@pytest.mark.parametrize("quantity", ["Quantity", "Till"])
+def test_a_line_that_is_called_a_refund_is_no_sale(desk, quantity):
+    lines = [(on(day), "Sale", "Aspirin", 1) for day in range(-30, 0)] + [(on(-3), "Refund", "Bandage", 1)]
+    report = run(desk, FROM_SALES, stock=STOCK, sales=sheet(f"Date,Transaction type,Product,{quantity}", lines))
+    assert found(report["unsold"], "product") == [("Bandage",)]
+
+
+@pytest.mark.parametrize("header", ["Extended cost", "Importe coste", "Cost %"])
+def test_a_total_is_not_the_cost_of_one(desk, header):
+    stock = f"Product,Quantity,{header},Last sale\nGel,100,150,{on(-40)}\n"
+    assert found(run(desk, {"unsold": {"source": "stock"}}, stock=stock)["unsold"], "value") == [(None,)]
+
+
+def test_columns_that_only_look_like_the_code_or_the_date(desk):
+    stock = "Code,Product,Quantity\n1,Aspirin,4\n2,Bandage,9\n"
+    lines = [("2015-10-08", on(day), 900 + day, "Aspirin") for day in range(-30, 0)]
+    report = run(desk, FROM_SALES, stock=stock, sales=sheet("Date of birth,Fill date,Cód. vendedor,Product", lines))
+    assert (found(report["unsold"], "product"), report["warnings"]) == ([("Bandage",)], [])
+    report = run(desk, FROM_SALES, stock=stock, sales=sheet("Born,Date,Ref,Product", lines))
+    assert (
+        """If “Ref” is not the product's code, put this under [sources.sales]: columns = { code = "" }"""
+        in warnings(report)
+    )
+
+
+def test_a_kind_of_product_is_not_a_kind_of_line(desk):
+    lines = [
+        (on(day), kind, name) for day in range(-30, 0) for kind, name in (("Abono", "Aspirin"), ("Maceta", "Bandage"))
+    ]
+    assert run(desk, FROM_SALES, stock=STOCK, sales=sheet("Fecha,Tipo,Producto", lines))["status"] == "clear"

@@ -2,6 +2,8 @@
 
 from typing import Annotated, ClassVar
 
+from msgspec.structs import replace
+
 from onlooker.checks import Check, Judgement, Level, counted
 from onlooker.checks.needs import PRODUCT, repeated
 from onlooker.checks.wording import fault, figure, label
@@ -40,10 +42,10 @@ class Delivery(Check, frozen=True, kw_only=True, tag="delivery"):
         need = Need(
             required=(PRODUCT, ("quantity",)),
             optional=("barcode", "batch", "expiry", "bonus", "unit"),
-            counts="received",
+            counts="noted",
             reported=(*PRODUCT, "quantity", "bonus", "batch", "expiry"),
         )
-        return {self.note: need, self.received: need}
+        return {self.note: need, self.received: replace(need, counts="received")}
 
     def judge(self, space: Workspace) -> Judgement:
         if not set(PRODUCT).intersection(space.tables[self.note].roles, space.tables[self.received].roles):
@@ -85,6 +87,7 @@ class Delivery(Check, frozen=True, kw_only=True, tag="delivery"):
     def _lines(self, space: Workspace) -> tuple[str, str]:
         """The rows of both files in one table, and the products' keys. `units` is null if they cannot be counted."""
         from onlooker.checks.products import SHOWN_CODE, Products
+        from onlooker.checks.scans import scans_in
         from onlooker.sheets.numbers import LOST
 
         products = Products(space, self.note, self.received)
@@ -92,12 +95,13 @@ class Delivery(Check, frozen=True, kw_only=True, tag="delivery"):
         bonus_only = "quantity_raw is null and bonus is not null and count(quantity) over (partition by id) > 0"
         parts = (
             f"""
-            select {source == self.note} as is_note, row, id, maybe, false as set_aside, {SHOWN_CODE} as code, product, expiry, measure,
-                its_unit, if(regexp_full_match(batch, '{LOST}'), null, batch) as batch,
+            select {source == self.note} as is_note, row, id, maybe, false as set_aside, {SHOWN_CODE} as code, product, measure,
+                its_unit, if(expiry_raw is null, scanned_expiry, expiry) as expiry,
+                coalesce(if(regexp_full_match(batch, '{LOST}'), null, batch), scanned_batch) as batch,
                 if(bonus_fault is null, if({bonus_only}, 0, quantity) + coalesce(bonus, 0), null) as units,
                 coalesce(unplaced, if({bonus_only}, null, {fault("quantity", or_empty=True)}), {fault("bonus")},
                     {fault("expiry")}) as own
-            from {rows}
+            from {rows} {scans_in(space.db, space.tables[source].rows)}
             union all by name
             select {source == self.note} as is_note, id, row, true as set_aside from {products.broken(source)}"""
             for source, rows in products.rows.items()
@@ -136,7 +140,7 @@ def _compared(lines: str, keys: str) -> str:
                 round(coalesce(sum(units) filter (not is_note), 0), 6) as in_hand,
                 string_agg(distinct batch, ', ' order by batch) filter (is_note) as noted_batches,
                 string_agg(distinct batch, ', ' order by batch) filter ({came}) as received_batches,
-                if(bool_or({came}), coalesce(min(expiry) filter ({came}), min(expiry) filter (is_note)), null) as expiry,
+                min(expiry) filter (is_note) as noted_expiry,
                 -- A bare count beside “2 boxes” may be of their contents, if it is a multiple or more.
                 count(distinct measure) > 1 or coalesce(min(measure) <> 'unit'
                     and sum(units) filter (measure is null) >= 2 * sum(units) filter (measure is not null), false) as apart
@@ -154,12 +158,17 @@ def _compared(lines: str, keys: str) -> str:
         batches as (
             select id, sum(greatest(got - listed, 0)) filter (lot is not null) as excess,
                 coalesce(sum(listed) filter (lot is null), 0) as unlisted,
-                bool_or(lot is not null and listed > 0) as named, bool_or(lot is not null and listed = 0 and got > 0) as strange
+                bool_or(lot is not null and listed > 0) as named, bool_or(lot is not null and listed = 0 and got > 0) as strange,
+                least(min(seen), min(promised) filter (undated)) as dated, bool_or(undated and promised is null) as open
             from (select id, nullif(ltrim(regexp_replace(upper(batch), '[^\\pL\\pN]', '', 'g'), '0'), '') as lot,
-                      coalesce(sum(units) filter (is_note), 0) as listed, coalesce(sum(units) filter (not is_note), 0) as got
-                  from {lines} group by all)
+                      coalesce(sum(units) filter (is_note), 0) as listed, coalesce(sum(units) filter (not is_note), 0) as got,
+                      min(expiry) filter ({came}) as seen, min(expiry) filter (is_note) as promised,
+                      bool_or({came} and expiry is null) and (lot is null or seen is null) as undated
+                  from {lines} group by id, lot)
             group by id)
-        select id, key, place, code, product, on_note, noted_batches, received_batches, expiry,
+        select id, key, place, code, product, on_note, noted_batches, received_batches,
+            -- What came with no date has the note's: that of its batch, or else the earliest.
+            least(dated, if(open, noted_expiry, null)) as expiry,
             if(note_gap is null and not apart, on_paper, null) as noted,
             if(received_gap is null and not apart, in_hand, null) as received,
             case when note_gap is not null then {sentence(unread[0], row="note_gap")}

@@ -90,7 +90,7 @@ class Expiry(Check, frozen=True, kw_only=True, tag="expiry"):
             fields += f", {tidy_number('if(days < 0, quantity, left_over)')} as will_not_sell"
             joins = f"left join ({self._left_over(sales, space)}) using (row)"
             verdicts[self.sales], summed[self.sales] = sales.verdicts(PACE_DAYS)
-            warnings += sales.unmatched(PACE_DAYS) + sales.warnings(PACE_DAYS)
+            warnings += sales.doubts(PACE_DAYS) + sales.warnings(PACE_DAYS)
         findings = f"""
             select key, if(days < 0, 'expired', 'urgent') as level, row, product, batch, expiry, days,
                 location, {tidy_number("quantity")} as quantity {fields}

@@ -1,12 +1,17 @@
 """A sales file in one pass: its lines summed by product and span of days, before any is matched to the stock."""
 
 import datetime as dt
+from itertools import dropwhile
 
 from onlooker.checks.needs import WINDOWS
 from onlooker.checks.period import Period
 from onlooker.checks.products import UNIT, bare
 from onlooker.checks.wording import fault
-from onlooker.tables.table import Workspace
+from onlooker.sheets import words
+from onlooker.tables.sql import literal
+from onlooker.tables.table import Table, Workspace
+
+MOST_KINDS = 100  # more than a column of kinds has
 
 
 class Lines:
@@ -20,11 +25,15 @@ class Lines:
     def __init__(self, space: Workspace, source: str) -> None:
         table, today = space.tables[source], space.today
         self.has_quantities = "quantity" in table.roles
+        rows = table.rows
+        if returned := _returned(table, space):
+            rows = f"(select * replace (if({returned}, -abs(quantity), quantity) as quantity) from {rows})"
+        sold = "quantity > 0" if self.has_quantities else f"({returned or 'false'}) is not true"
         self.each = f"""(
             select row, 1 as rows, {bare(table)}, {UNIT} as its_unit, date, quantity,
-                if({"quantity > 0" if self.has_quantities else "true"}, date, null) as sold_on,
+                if({sold}, date, null) as sold_on,
                 coalesce({fault("date", or_empty=True)}, {fault("quantity", self.has_quantities)}) as fault
-            from {table.rows})"""
+            from {rows})"""
         starts = [today - dt.timedelta(days) for days in (*WINDOWS, 0, -1)]
         spans = " ".join(f"when date < date '{start}' then {-place}" for place, start in enumerate(starts, 1))
         faulty = "date is null" + " or quantity is null" * self.has_quantities
@@ -34,5 +43,22 @@ class Lines:
             from (select *, date as day, case when {faulty} then row {spans} else 0 end as span from {self.each})
             group by grouping sets ((bare_code, bare_name, its_unit, span), (day))""")
         self.summed = f"(from {groups} where not is_day)"
-        days = space.db.run(f"select date, rows from {groups} where is_day and date <= date '{today}' order by date")
+        days = space.db.run(f"""
+            select date, rows, sold_on is null and quantity < 0 from {groups}
+            where is_day and date <= date '{today}' order by date""")
+        # A return may bear the date of its sale, long before the file begins.
+        days = [day[:2] for day in dropwhile(lambda day: day[2], days)]
         self.period = Period(days, today)
+
+
+def _returned(table: Table, space: Workspace) -> str:
+    """SQL for whether a column such as “Type” calls the line a return, whatever its sign. Empty if none does."""
+    tests = []
+    for header, column in table.headers.items():
+        if words.holds(words.bare(header), "kind"):
+            select = f"select distinct untrimmed_{column} from {table.rows} limit {MOST_KINDS}"
+            kinds = {kind: words.bare(kind) for (kind,) in space.db.run(select) if kind}
+            if any(words.holds(said, "sale") for said in kinds.values()):  # else “abono” may be fertiliser
+                returns = [kind for kind, said in kinds.items() if words.holds(said, "return")]
+                tests += [f"untrimmed_{column} = {literal(kind)}" for kind in returns]
+    return " or ".join(tests)

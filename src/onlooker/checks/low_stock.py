@@ -101,7 +101,7 @@ class LowStock(Check, frozen=True, kw_only=True, tag="low_stock"):
             sales = shared(space, Sales, self.sales, *sources)
             sold, days = sales.sold(WEEK), sales.covered(WEEK)
             verdicts[sales.source], summed[sales.source] = sales.verdicts(WEEK)
-            warnings += sales.unmatched(WEEK)
+            warnings += sales.doubts(WEEK)
             if space.db.value(f"select count(*) from {products} where outcome = 'reported'"):
                 warnings += sales.warnings(WEEK)
         findings = f"""

@@ -61,7 +61,7 @@ def _national(code: str) -> str | None:
 
 def _loosely(code: str) -> str:
     """What a code may have been before it lost zeros, a dot or its check digit, or gained “.0”."""
-    if len(code) > 6 and (match := _WITH_TAIL.fullmatch(code)):
+    if len(code) > 6 and code[0] != "0" and (match := _WITH_TAIL.fullmatch(code)):
         return (_national(code) or code) if len(code) == 7 else match[1] or match[3]
     return code.lstrip("0").removesuffix(".0")
 

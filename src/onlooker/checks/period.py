@@ -27,6 +27,14 @@ class Period:
         since, until = ((self.today - date).days for date in (self.days[0], self.days[-1]))
         return max((days if since + self.pause >= days else since) - (until - 1 if self.stopped else 0), 0)
 
+    def hole(self, start: dt.date) -> tuple[dt.date, dt.date] | None:
+        """The first and last day of a pause since `start` that is unlike any other: a holiday, or days left out."""
+        pauses = sorted((_between(*pair), pair) for pair in pairwise(self.days))
+        if len(pauses) < 10 or self.pause < max(7, 2 * pauses[-2][0] + 1):
+            return None
+        before, after = pauses[-1][1]
+        return (before + dt.timedelta(1), after - dt.timedelta(1)) if after > start else None
+
     def in_words(self, source: str) -> str:
         if not self.days:
             return _("“{source}” has no sale with a readable date up to today.", source=source)

@@ -5,10 +5,11 @@ import datetime as dt
 from onlooker.checks.lines import Lines
 from onlooker.checks.products import shared
 from onlooker.checks.stock import Stock
+from onlooker.sheets.headers import line_to_add
 from onlooker.sheets.numbers import LOST
 from onlooker.tables.sql import literal, sentence
 from onlooker.tables.table import Workspace
-from onlooker.values.language import _, ngettext
+from onlooker.values.language import _, day, ngettext
 from onlooker.values.report import Notice
 from onlooker.values.text import plain
 
@@ -113,7 +114,20 @@ class Sales:
             return []
         return [Notice(self.source, None, message)]
 
-    def unmatched(self, days: int) -> list[Notice]:
+    def doubts(self, days: int) -> list[Notice]:
+        """Why a sale of the last `days` may have gone unseen."""
+        notices = self._unmatched(days)
+        if hole := self.period.hole(self._window(days)[0]):
+            message = _(
+                "{source} has no line from {first} to {last}. If the shop was open, export those days too.",
+                source=self.source,
+                first=day(hole[0]),
+                last=day(hole[1]),
+            )
+            notices.append(Notice(self.source, None, message))
+        return notices
+
+    def _unmatched(self, days: int) -> list[Notice]:
         """A recent sale of an unknown product may be one that is written differently, or has run out."""
         db, unknown = self.space.db, f"from {self.strays} where unplaced is null"
         [(count, latest)] = db.run(f"select sum(rows), max(coalesce(date, '{self.space.today}')) {unknown}")
@@ -131,7 +145,17 @@ class Sales:
             source=self.source,
             examples=", ".join(examples[:EXAMPLES] + ["…"] * (len(examples) > EXAMPLES)),
         )
-        return [Notice(self.source, None, message)]
+        most = 2 * count > self.space.tables[self.source].layout.rows
+        return [Notice(self.source, None, message + (self.wrong_codes() if most else ""))]
+
+    def wrong_codes(self) -> str:
+        """A sentence to add where little matches: the column taken for the code may hold a ticket's number."""
+        table = self.space.tables[self.source]
+        columns, given = table.layout.columns, self.space.shared["options", table.rows].columns
+        if not {"code", "product"} <= {*columns}:
+            return ""
+        fix = line_to_add(self.source, {**given, "code": ""})
+        return " " + _("If “{header}” is not the product's code, {fix}", header=plain(columns["code"], 60), fix=fix)
 
     def _window(self, days: int) -> tuple[dt.date, dt.date]:
         return self.space.today - dt.timedelta(days), self.space.today - dt.timedelta(1)

@@ -111,16 +111,19 @@ class Unsold(Check, frozen=True, kw_only=True, tag="unsold"):
         if not sales:
             return Judgement(verdicts, findings)
         verdicts[sales.source], summed = sales.verdicts()
-        return Judgement(verdicts, findings, sales.unmatched(self.days), {sales.source: summed})
+        return Judgement(verdicts, findings, sales.doubts(self.days), {sales.source: summed})
 
     def _shortfall(self, sales: "Sales", start: dt.date) -> str | None:
         """Why the file cannot show that something has not sold."""
         if sales.period.runs_from(start):
             if sales.matched:
                 return None
-            return _(
-                "No row of {source} matches a product in the stock by code or name, so the check could not be made.",
-                source=sales.source,
+            return (
+                _(
+                    "No row of {source} matches a product in the stock by code or name, so the check could not be made.",
+                    source=sales.source,
+                )
+                + sales.wrong_codes()
             )
         cause = _("That cannot show what has not sold in {n} days, so the check could not be made.", n=self.days)
         fix = _("Export the sales from {start} or earlier, up to today.", start=day(start))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from onlooker.sheets.dates import is_date
 from onlooker.sheets.headers import ROLES, Header, labels, line_to_add, listed, role_of
 from onlooker.sheets.numbers import ways
+from onlooker.sheets.words import WORDS, bare, holds
 from onlooker.values.language import _
 from onlooker.values.need import DATE_ROLES, NUMBER_ROLES, Need
 from onlooker.values.report import Notice
@@ -15,7 +16,7 @@ from onlooker.values.report import Notice
 _CODE = re.compile(r"[A-Z]{0,4}[-_]?\d[\d.-]*")
 
 
-def weigh(header: Header, body: list[list[str]], chosen: dict[str, str]) -> Header:
+def weigh(header: Header, body: list[list[str]], chosen: dict[str, str], needs: list[Need]) -> Header:
     """Let a column with a less usual header compete, where its values call for that."""
 
     def mostly(test: Callable[[str], object], column: int) -> bool:
@@ -35,7 +36,22 @@ def weigh(header: Header, body: list[list[str]], chosen: dict[str, str]) -> Head
         numbered, fits["product"] = fits["product"], named[:1]  # “Item” beside “Description”
         if "code" not in chosen and mostly(lambda text: len(text) > 3, numbered[0]):  # not a line number
             fits.setdefault("code", numbered[:1])
+    counting = needs[0].counts if needs and "quantity" in fits and "quantity" not in chosen else None
+    counts = [
+        n for n, name in enumerate(header.names) if counting in ("received", "stock") and _is_count(name, counting)
+    ]
+    if counts := [column for column in counts if mostly(lambda text: ways(text)[0], column)]:
+        # Beside what was expected, a count is what arrived. Beside the books' stock, the owner must choose.
+        fits["quantity"] = counts if counting == "received" else sorted({*fits["quantity"], *counts})
     return replace(header, fits=fits)
+
+
+def _is_count(header: str, counting: str) -> bool:
+    """“Counted” or “Actual qty”, but not “Actual cost” or “Counted by”."""
+    words = bare(header)
+    if words in WORDS["counted"]:
+        return True
+    return holds(words, "counted") and (role_of(header) or ("",))[0] in ("quantity", counting)
 
 
 def rows_above(source: str, header: Header, head: list[list[str]], columns: dict[str, int]) -> list[Notice]:

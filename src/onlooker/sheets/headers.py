@@ -19,8 +19,9 @@ MEANINGS = list(dict.fromkeys(key.split()[0] for key in WORDS if key.endswith(" 
 QUANTITIES = {
     "stock": {"stock": 0, "quantity": 0},
     "sold": {"sold": 2 * SURE, "quantity": SURE, "sales": 0},
-    "received": {"received": 2 * SURE, "quantity": SURE, "stock": 0, "sold": 0},
+    "noted": {"received": 2 * SURE, "quantity": SURE, "stock": 0, "sold": 0},
 }
+QUANTITIES["received"] = QUANTITIES["noted"]  # but see `weigh`, which judges a count by its values
 ROLES = [role for role in MEANINGS if role not in ("stock", "sales", "sold", "received", "ordered")]
 _WHOLE = {
     header: (role, strength)
@@ -49,8 +50,11 @@ def column_letters(number: int) -> str:
 
 @cache
 def role_of(header: str) -> tuple[str, int] | None:
-    if len(header) > 100:
-        return None
+    found = _meaning(header) if len(header) <= 100 else None
+    return None if found and "%" in header and found[0] != "product" else found  # “% Bonus” is no number of units
+
+
+def _meaning(header: str) -> tuple[str, int] | None:
     words = bare(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))
     if found := _WHOLE.get(words) or _WHOLE.get(bare(re.sub(r"\(.*\)|\[.*\]", "", header))):
         return found

@@ -10,7 +10,9 @@ from onlooker.sheets.delimited import Delimited, usual_width
 from onlooker.sheets.furniture import find_furniture
 from onlooker.sheets.grid import MAX_COLUMNS, Tab, Tabs
 from onlooker.sheets.headers import Header, find_header, labels, lacking, listed
+from onlooker.sheets.numbers import ways
 from onlooker.sheets.typed import Typing
+from onlooker.tables.database import Database
 from onlooker.tables.table import Table, Workspace, put_aside
 from onlooker.values.language import _
 from onlooker.values.need import DATE_ROLES, NUMBER_ROLES, Need
@@ -36,7 +38,7 @@ def read_sheet(source: str, content: str | Tabs, hints: Hints, needs: list[Need]
         raise Problem("too_large", _("It has more than {n} columns, the limit.", n=MAX_COLUMNS))
     names = labels(header.names + [""] * (width - len(header.names)))
 
-    header = weigh(header, body, hints.columns)
+    header = weigh(header, body, hints.columns, needs)
     columns, warnings = pick_columns(source, header, body, needs, hints.columns)
     lacks = partial(lacking, source, header, hints.columns)
     missing = [need.missing(columns) for need in needs if need.required]
@@ -47,8 +49,8 @@ def read_sheet(source: str, content: str | Tabs, hints: Hints, needs: list[Need]
 
     dates, numbers = ([columns[role] for role in kind if role in columns] for kind in (DATE_ROLES, NUMBER_ROLES))
     grid = tab.load(db, header.skip, width, dates, numbers)
-    typing = Typing(db, source, grid, columns, body)
-    rows = typing.view(hints.dates, hints.decimal, space.today)
+    typing = Typing(space, source, grid, columns, body)
+    rows = typing.view(hints.dates, hints.decimal)
     regular, count = typing.all_dated and not typing.overflows, typing.count
     furniture = [] if regular else find_furniture(db, rows, names, columns, header.skip + 1)
     if count == sum(verdict == "excluded" for _row, verdict, _reason in furniture):
@@ -59,6 +61,8 @@ def read_sheet(source: str, content: str | Tabs, hints: Hints, needs: list[Need]
         )
         raise Problem("half_written", message)
 
+    if "quantity" in columns and any(need.counts == "sold" for need in needs):
+        _refuse_movements(db, rows, [row[columns["quantity"]] for row in body if len(row) > columns["quantity"]])
     if aside := put_aside(db, furniture):
         rows = db.view(f"from {rows} anti join {aside} using (row)")
     taken = {role: names[column] for role, column in columns.items()}
@@ -73,6 +77,16 @@ def read_sheet(source: str, content: str | Tabs, hints: Hints, needs: list[Need]
         questions=typing.questions,
         lacks=lacks,
     )
+
+
+def _refuse_movements(db: Database, rows: str, first: list[str]) -> None:
+    """Where what goes out is negative, every sale would pass for a return, and every delivery for a sale."""
+    negative = sum(min(ways(text.strip())[0].values(), default=0) < 0 for text in first)
+    if negative > max(len(first) / 4, 4) and db.value(f"select sum(sign(quantity)) < 0 from {rows}"):
+        message = _(
+            "Most of its quantities are negative, as in a list of stock movements. Export the sales alone, with only the returns negative."
+        )
+        raise Problem("movements", message)
 
 
 def _tabs(path: str, hints: Hints, needs: list[Need]) -> Tabs:

@@ -1,6 +1,5 @@
 """Turns a grid's text into typed columns. Each distinct text is read once, and the engine does the rest."""
 
-import datetime as dt
 import re
 from itertools import compress
 
@@ -8,8 +7,8 @@ from onlooker.sheets.dates import TIME, read_dates
 from onlooker.sheets.grid import Grid, tidy
 from onlooker.sheets.headers import ROLES
 from onlooker.sheets.numbers import LOST, decimal_mark, plain_numbers, read_numbers, ways
-from onlooker.tables.database import Database
 from onlooker.tables.sql import literal
+from onlooker.tables.table import Workspace
 from onlooker.values.language import _, day
 from onlooker.values.need import DATE_ROLES, NUMBER_ROLES
 from onlooker.values.problem import Question
@@ -17,6 +16,7 @@ from onlooker.values.report import MAX_NOTICES, Notice, first_notices
 from onlooker.values.text import plain
 
 KEPT_ROWS = 10_000
+IN_UTC = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]* ?(Z|UTC|\+00(:?00)?)"
 
 
 def _types(role: str) -> dict[str, str]:
@@ -29,15 +29,18 @@ def _types(role: str) -> dict[str, str]:
 class Typing:
     """Builds the view that `Table.rows` describes."""
 
-    def __init__(self, db: Database, source: str, grid: Grid, columns: dict[str, int], body: list[list[str]]) -> None:
-        self.db, self.source, self.grid, self.columns, self.body = db, source, grid, columns, body
+    def __init__(
+        self, space: Workspace, source: str, grid: Grid, columns: dict[str, int], body: list[list[str]]
+    ) -> None:
+        self.db, self.today, self.timezone = space.db, space.today, space.timezone
+        self.source, self.grid, self.columns, self.body = source, grid, columns, body
         self.order: str | None = None
         self.count, self.overflows, self.all_dated = 0, False, False
         self.warnings: list[Notice] = []
         self.questions: list[Question] = []
         self._joins: list[str] = []
 
-    def view(self, order: str | None, decimal: str | None, today: dt.date) -> str:
+    def view(self, order: str | None, decimal: str | None) -> str:
         self._survey()
         # Trimmed here, above the joins, so that a filter on a date or a number spares most rows the work.
         trimmed = tidy("columns('^untrimmed_(c[0-9]+)$')")
@@ -46,7 +49,7 @@ class Typing:
         for role in ROLES:
             raw = f"c{self.columns[role]}" if role in self.columns else "null::varchar"
             types = _types(role)
-            read = self._read(role, order, decimal, today) if types and role in self.columns else {}
+            read = self._read(role, order, decimal) if types and role in self.columns else {}
             selects += [f"{value} as {name}" for name, value in read.items()]
             more += [f"{raw} as {role}_raw" if types else f"{raw} as {role}"]
             more += [f"null::{kind} as {name}" for name, kind in types.items() if name not in read]
@@ -55,14 +58,14 @@ class Typing:
         typed = self.db.keep(select) if self.count <= KEPT_ROWS else f"({select})"
         return self.db.view(f"select *, {', '.join(more)} from {typed}")
 
-    def _read(self, role: str, order: str | None, decimal: str | None, today: dt.date) -> dict[str, str]:
+    def _read(self, role: str, order: str | None, decimal: str | None) -> dict[str, str]:
         """SQL for a role's value, and for those of its other columns that hold anything."""
         column = self.columns[role]
-        key = self._without_time(column) if role in DATE_ROLES else f"untrimmed_c{column}"
+        key = self._without_time(role, column) if role in DATE_ROLES else f"untrimmed_c{column}"
         distinct = [text for (text,) in self.db.run(f"select distinct {key} from {self.grid.cells}")]
         texts = [text for text in distinct if text and not text.isspace()]
         if role in DATE_ROLES:
-            rows = self._dates(role, key, texts, order, today)
+            rows = self._dates(role, key, texts, order)
             self.all_dated |= len(texts) == len(distinct) and all(row[1] for row in rows)
         elif cast := plain_numbers(texts, key):
             return {role: cast}
@@ -77,18 +80,22 @@ class Typing:
     def _first_values(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.body if column < len(row)]
 
-    def _without_time(self, column: int) -> str:
+    def _without_time(self, role: str, column: int) -> str:
         """Otherwise every timestamp in a sales file would be a distinct text."""
         cell = f"untrimmed_c{column}"
+        if role != "expiry" and any(
+            re.fullmatch(IN_UTC, text) and "00:00:00" not in text for text in self._first_values(column)
+        ):
+            local = f"(try_cast({cell} as timestamptz) at time zone {literal(self.timezone)})::date::varchar"
+            rest = f"regexp_replace({cell}, {literal(TIME)}, '')"
+            return f"coalesce(if(regexp_full_match({cell}, {literal(f' *{IN_UTC} *')}), {local}, null), {rest})"
         if any(re.search(TIME, text) for text in self._first_values(column) if ":" in text):
             usual = f"{cell} like '__________ __:__%' or {cell} like '__________T__:__%'"
             return f"if({usual}, substring({cell}, 1, 10), regexp_replace({cell}, {literal(TIME)}, ''))"
         return cell
 
-    def _dates(
-        self, role: str, key: str, texts: list[str], order: str | None, today: dt.date
-    ) -> list[tuple[object, ...]]:
-        column = read_dates(texts, order, today)
+    def _dates(self, role: str, key: str, texts: list[str], order: str | None) -> list[tuple[object, ...]]:
+        column = read_dates(texts, order, self.today)
         self.order = self.order or column.order
         if column.open_orders:
             example = next(text for text, reading in column.readings.items() if "dates =" in (reading.fault or ""))

@@ -19,7 +19,7 @@ class Need(Struct, frozen=True, kw_only=True):
     required: tuple[tuple[str, ...], ...] = ()  # one role of each group
     optional: tuple[str, ...] = ()
     reported: tuple[str, ...] = ()  # the roles that findings show, which a model may therefore see
-    counts: Literal["stock", "sold", "received"] = "stock"  # what its quantity is
+    counts: Literal["stock", "sold", "noted", "received"] = "stock"  # what its quantity is
     every_role: bool = False  # for free queries: whatever is recognised, without complaint
     max_age_days: int | None = None  # unless the source sets its own
     steady: bool = False  # its size should not halve from one run to the next
