@@ -1,9 +1,10 @@
-"""The pharmacy digest against a plain script, which matches codes only as written and accounts for no rows."""
+"""The pharmacy digest against plain scripts, which match codes only as written and account for no rows."""
 
 import csv
 import datetime as dt
 import json
 import random
+import sys
 from collections.abc import Iterator
 from itertools import product as pairings
 from pathlib import Path
@@ -65,14 +66,19 @@ def measure(scale: int) -> Iterator[Result]:
     for (products, lines, target), timed in pairings(sizes, (False, True)):
         agent = agent_for(products, lines, timed)
         files = agent.with_name("stock.csv"), agent.with_name("sales.csv")
-        ours, peer = side_by_side(
-            dry_run(agent), [pandas, PEERS / "digest_pandas.py", *files, TODAY, "%d/%m/%Y" + " %H:%M:%S" * timed]
+        given = [*files, TODAY, "%d/%m/%Y" + " %H:%M:%S" * timed]
+        ours, *peers = side_by_side(
+            dry_run(agent),
+            [pandas, PEERS / "digest_pandas.py", *given],
+            [sys.executable, PEERS / "digest_duckdb.py", *given],
+            repeats=9,
         )
-        theirs = json.loads(peer.output)
         checks = {check["name"]: check["findings"] for check in json.loads(ours.output)["checks"]}
-        assert len(checks["expiry"]) == len(theirs["expiry"]), "the answers differ"
-        for name, figure in (("low_stock", "sold_week"), ("unsold", "stock")):
-            figures = {row["code"]: row[figure] for row in checks[name]}
-            assert figures == {row["Code"]: row[figure] for row in theirs[name]}, "the answers differ"
+        for theirs in (json.loads(peer.output) for peer in peers):
+            assert len(checks["expiry"]) == len(theirs["expiry"]), "the answers differ"
+            for name, figure in (("low_stock", "sold_week"), ("unsold", "stock")):
+                figures = {row["code"]: row[figure] for row in checks[name]}
+                assert figures == {row["Code"]: row[figure] for row in theirs[name]}, "the answers differ"
         work = f"Digest, {products:,} products and {lines:,} sales lines {'with times' if timed else 'with dates only'}"
-        yield Result(work, ours.seconds, "s", "pandas", peer.seconds, target)
+        yield Result(work, ours.seconds, "s", "pandas", peers[0].seconds, target)
+        yield Result(work, ours.seconds, "s", "DuckDB alone", peers[1].seconds)
