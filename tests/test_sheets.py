@@ -135,6 +135,7 @@ def test_a_product_with_no_date_is_never_taken_for_a_note(desk, last):
     [
         ("(dd/mm/yyyy),,units", "", "a part of the header"),
         ("MM/AAAA,,", "", "a part of the header"),
+        ("-,,$", "", "a part of the header"),
         ("", "Page 1 of 2", "a note"),
         ("", ",Note: Amoxicillin 500 mg is on order", "a note"),
         ("", "\n,Recuento hecho por Ana", "a note"),

@@ -100,7 +100,7 @@ def _is_units(filled: list[tuple[int, str]]) -> bool:
         or bare(text) in ("", *WORDS["measure"])
         or re.fullmatch(r"[(\[]\D*[)\]]", text)
         for _column, text in filled
-    ) and any(bare(text) for _column, text in filled)
+    )
 
 
 def _opens_a_note(text: str) -> bool:
