@@ -59,6 +59,7 @@ def account(label: str, check: Check, memory: Memory, space: Workspace) -> Accou
         if db.run(f"select 1 from {tally} anti join {findings} using (key) where verdict = 'reported' limit 1"):
             raise Problem("lost_rows", _("A reported row is missing from the findings. This is our fault."))
     space.findings[label], space.verdicts[label] = findings, verdicts
+    space.counts |= {(label, source): counts for source, counts in rows.items()}
 
     marked = _marked(check, findings, _flagged(findings, reporting, needs, space), memory, space)
     unreadable = [

@@ -35,12 +35,17 @@ def explain(selection: Selection, space: Workspace) -> Explanation:
         if selection.check not in (None, check) or selection.source not in (None, source):
             continue
         matching = f"from {verdicts} where {_condition(selection, space.tables[source], space)}"
-        page = (
-            f"select row, verdict, reason {matching} order by {ORDERS[selection.order]}"
-            f" limit {selection.limit - len(found)} offset {max(selection.offset - total, 0)}"
-        )
-        found += _with_cells(check, source, space.db.run(page), space)
-        total += space.db.value(f"select count(*) {matching}")
+        if (counts := space.counts.get((check, source))) and not selection.text:
+            count = getattr(counts, selection.verdict or "read")
+        else:
+            count = space.db.value(f"select count(*) {matching}")
+        most, skip = selection.limit - len(found), max(selection.offset - total, 0)
+        if most and skip < count:
+            page = (
+                f"select row, verdict, reason {matching} order by {ORDERS[selection.order]} limit {most} offset {skip}"
+            )
+            found += _with_cells(check, source, space.db.run(page), space)
+        total += count
     return Explanation(total, found)
 
 
@@ -69,14 +74,12 @@ def _condition(selection: Selection, table: Table, space: Workspace) -> str:
 def _with_cells(
     check: str, source: str, page: list[tuple[int, Verdict, str | None]], space: Workspace
 ) -> list[RowVerdict]:
-    if not page:
-        return []
     table = space.tables[source]
-    rows = f"(select unnest({[entry[0] for entry in page]}::bigint[]) as row)"
+    rows = ", ".join(str(entry[0]) for entry in page)  # spelt out, they are picked before any cell is typed or trimmed
 
     def fetch(relation: str, columns: dict[str, str]) -> dict[int, dict[str, object]]:
         wanted = ", ".join(["row", *map(name, columns.values())])
-        values = space.db.run(f"select {wanted} from {relation} semi join {rows} using (row)")
+        values = space.db.run(f"select {wanted} from {relation} where row in ({rows})")
         return {row: msgspec.to_builtins(dict(zip(columns, rest, strict=True))) for row, *rest in values}
 
     cells, read = fetch(table.cells, table.headers), fetch(table.rows, {role: role for role in table.roles})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec import Struct
 
 from onlooker.values.problem import Problem, Question
-from onlooker.values.report import Layout, Notice
+from onlooker.values.report import Counts, Layout, Notice
 
 if TYPE_CHECKING:
     from onlooker.tables.database import Database
@@ -64,7 +64,8 @@ class Workspace(Struct, kw_only=True):
     language: str = "en"
     sources: list[str] = []
     tables: dict[str, Table] = {}  # by source, as each is read
-    verdicts: dict[str, dict[str, str]] = {}  # by check and source: a table of row, verdict, reason, key, margin
+    verdicts: dict[str, dict[str, str]] = {}  # by check and source: SQL for row, verdict, reason, key, margin
+    counts: dict[tuple[str, str], Counts] = {}  # of those verdicts
     shared: dict[tuple[str, ...], Any] = {}  # work that several checks need, done once
     findings: dict[str, str] = {}  # by check: a table, most pressing first
 
