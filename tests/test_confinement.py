@@ -135,6 +135,24 @@ def test_a_failing_worker_gives_an_incomplete_report_and_spoils_no_other_source(
     assert [len(check["findings"]) for check in report["checks"]] == [0, 1]
 
 
+def test_sources_that_are_too_slow_together_are_read_in_turn(inside, monkeypatch):
+    monkeypatch.setattr(client, "SECONDS", 3)
+    stalling = """
+busy = []
+def perform(task, space):
+    busy.append(task)
+    time.sleep(0.5)
+    if len(busy) > 1:
+        time.sleep(600)
+    busy.clear()
+    return real(task, space)
+tasks.Parse.perform = perform
+"""
+    other = "[sources.other]\nkind='sheet'\npath='stock.csv'\n[checks.other]\nkind='expiry'\nsource='other'"
+    report = inside("", before=stalling, tail=other)
+    assert (report["status"], [len(check["findings"]) for check in report["checks"]]) == ("attention", [1, 1])
+
+
 def test_a_crash_does_not_lose_a_personal_source_that_was_read_before_it(inside, desk):
     desk.write("todo.txt", "Buy milk\n")
     todos = "[sources.list]\nkind='todos'\npath='todo.txt'\n[checks.todos]\nkind='todos'\nsource='list'"

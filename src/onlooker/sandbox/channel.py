@@ -1,6 +1,7 @@
 """The pipes to one worker process. It is trusted for nothing: not its time, its size or its JSON."""
 
 import threading
+from contextlib import suppress
 from itertools import count
 from typing import Any, TypeVar
 
@@ -31,15 +32,19 @@ class Channel:
         launch.end(self.process)
 
     def exchange(self, task: Task | None, answer: type[T], seconds: float) -> T:
-        """The clock starts again whenever another task ends, as until then it shared the processor."""
+        """The clock starts again whenever another task ends, as until then it shared the processor.
+
+        Only a task that ran out of time alone is to blame for it. With company, that counts as a crash.
+        """
         number = next(self._numbers) if task else 0
         line = msgspec.json.encode([number, task]) + b"\n" if task else b""
         with self._news:
-            self._replies[number], in_time = None, True
+            self._replies[number], in_time, alone = None, True, True
             threading.Thread(target=self._carry, args=[line], daemon=True).start()
             while in_time and not self.ended and not self._replies[number]:
+                alone = [*self._replies.values()].count(None) == 1
                 in_time = self._news.wait(seconds)
-            reply, alone = self._replies.pop(number), not self._replies
+            reply, alone = self._replies.pop(number), alone and not self._replies
         try:
             if reply and reply.problem:
                 raise Problem(*reply.problem)
@@ -56,15 +61,14 @@ class Channel:
     def _carry(self, line: bytes) -> None:
         """Send one task and fetch one reply, which may be another's. Either can block for good."""
         process: Any = self.process
-        try:
-            with self._writing:
-                process.stdin.write(line)
-                process.stdin.flush()
-            with self._reading:
+        with self._writing, suppress(OSError, ValueError):  # a dead worker shows in the reading
+            process.stdin.write(line)
+            process.stdin.flush()
+        with self._reading:  # held to the end, so that nothing is believed after a damaged reply
+            try:
                 reply = msgspec.json.decode(process.stdout.readline(MAX_REPLY_BYTES), type=Reply)
-            with self._news:
-                if self._replies[reply.number] is None:
-                    self._replies[reply.number] = reply
-                self._news.notify_all()
-        except (OSError, ValueError, KeyError, RecursionError, MemoryError, msgspec.MsgspecError):
-            self.end()
+                with self._news:
+                    self._replies[reply.number] = self._replies[reply.number] or reply
+                    self._news.notify_all()
+            except (OSError, ValueError, KeyError, RecursionError, MemoryError, msgspec.MsgspecError):
+                self.end()
