@@ -35,17 +35,20 @@ class Lines:
                 coalesce({fault("date", or_empty=True)}, {fault("quantity", self.has_quantities)}) as fault
             from {rows})"""
         starts = [today - dt.timedelta(days) for days in (*WINDOWS, 0, -1)]
-        spans = " ".join(f"when date < date '{start}' then {-place}" for place, start in enumerate(starts, 1))
+        spans = " ".join(f"when date < date '{start}' then {place}" for place, start in enumerate(starts, 1))
         faulty = "date is null" + " or quantity is null" * self.has_quantities
+        # Span 0 is the faulty lines, which are fetched again one by one. A null span is a whole day's lines.
         groups = space.db.keep(f"""
             select min(row) as row, count(*) as rows, bare_code, bare_name, its_unit, max(date) as date,
-                sum(quantity) as quantity, max(sold_on) as sold_on, min(fault) as fault, span is null as is_day
-            from (select *, date as day, case when {faulty} then row {spans} else 0 end as span from {self.each})
+                sum(quantity) as quantity, max(sold_on) as sold_on, span
+            from (select *, date as day, case when {faulty} then 0 {spans} else -1 end as span from {self.each})
             group by grouping sets ((bare_code, bare_name, its_unit, span), (day))""")
-        self.summed = f"(from {groups} where not is_day)"
+        any_faulty = bool(space.db.run(f"select 1 from {groups} where span = 0 limit 1"))
+        alone = space.db.keep(f"from {self.each} where {any_faulty} and ({faulty})")
+        self.summed = f"(from {groups} where span <> 0 union all by name from {alone})"
         days = space.db.run(f"""
             select date, rows, sold_on is null and quantity < 0 from {groups}
-            where is_day and date <= date '{today}' order by date""")
+            where span is null and date <= date '{today}' order by date""")
         # A return may bear the date of its sale, long before the file begins.
         days = [day[:2] for day in dropwhile(lambda day: day[2], days)]
         self.period = Period(days, today)

@@ -90,7 +90,7 @@ class Typing:
             rest = f"regexp_replace({cell}, {literal(TIME)}, '')"
             return f"coalesce(if(regexp_full_match({cell}, {literal(f' *{IN_UTC} *')}), {local}, null), {rest})"
         if any(re.search(TIME, text) for text in self._first_values(column) if ":" in text):
-            usual = f"{cell} like '__________ __:__%' or {cell} like '__________T__:__%'"
+            usual = f"instr({cell}, ':') = 14 and (instr({cell}, ' ') = 11 or instr({cell}, 'T') = 11)"
             return f"if({usual}, substring({cell}, 1, 10), regexp_replace({cell}, {literal(TIME)}, ''))"
         return cell
 
