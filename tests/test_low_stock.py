@@ -181,3 +181,21 @@ def test_a_time_in_utc_falls_on_the_local_day(desk, time, sold):
     checks = {"low_stock": {"source": "stock", "sales": "sales"}}
     report = run(desk, checks, top={"timezone": "America/New_York"}, stock="Product,Stock,Min\nGel,1,5\n", sales=sales)
     assert found(report["low_stock"], "sold_week") == [(sold,)]
+
+
+@pytest.mark.parametrize(
+    ("header", "lines", "sold"),
+    [
+        ("Qty sold,Qty returned", [(5, 1), (2, ""), (0, -1), (-1, 1)], 4),
+        ("Net quantity,Quantity returned", [(4, 1)], 4),
+        ("Qty,Qty returned", [(4, "one")], None),
+        ("Qty,Status", [(4, "Completed"), (3, "Voided"), (1, "")], 5),
+        ("Qty,Type", [(4, "Sale"), (-1, "Void"), (1, "Refund"), (1, "")], 3),
+    ],
+)
+def test_returns_and_voided_lines_are_not_sold(desk, header, lines, sold):
+    sales = sheet(f"Date,Product,{header}", [(on(-9), "Gel", 1, ""), *((on(-1), "Gel", *line) for line in lines)])
+    checks = {"low_stock": {"source": "stock", "sales": "sales"}}
+    check = run(desk, checks, stock="Product,Stock,Min\nGel,1,5\n", sales=sales)["low_stock"]
+    assert found(check, "sold_week") == [(sold,)]
+    assert unreadable(check, "sales") == ({} if sold else {3: "the quantity returned “one” is not a number"})

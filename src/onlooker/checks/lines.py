@@ -25,15 +25,18 @@ class Lines:
     def __init__(self, space: Workspace, source: str) -> None:
         table, today = space.tables[source], space.today
         self.has_quantities = "quantity" in table.roles
-        rows = table.rows
-        if returned := _returned(table, space):
-            rows = f"(select * replace (if({returned}, -abs(quantity), quantity) as quantity) from {rows})"
-        sold = "quantity > 0" if self.has_quantities else f"({returned or 'false'}) is not true"
+        returned, voided = _called(table, space)
+        quantity = f"case when {returned} then -abs(quantity) when ({voided}) and quantity > 0 then 0 else quantity end"
+        faults = [fault("date", or_empty=True), fault("quantity", self.has_quantities)]
+        if "returned" in table.roles and not words.holds(words.bare(table.layout.columns.get("quantity", "")), "net"):
+            less = "if(quantity < 0, 0, abs(coalesce(returned, 0)))"  # a negative quantity is that same return
+            quantity = f"if(returned_fault is null, {quantity} - {less}, null)"
+            faults.append(fault("returned"))
+        sold = f"{'quantity > 0' if self.has_quantities else 'true'} and not ({returned} or {voided})"
         self.each = f"""(
-            select row, 1 as rows, {bare(table)}, {UNIT} as its_unit, date, quantity,
-                if({sold}, date, null) as sold_on,
-                coalesce({fault("date", or_empty=True)}, {fault("quantity", self.has_quantities)}) as fault
-            from {rows})"""
+            select row, 1 as rows, {bare(table)}, {UNIT} as its_unit, date, if({sold}, date, null) as sold_on,
+                coalesce({", ".join(faults)}) as fault, {quantity} as quantity
+            from {table.rows})"""
         starts = [today - dt.timedelta(days) for days in (*WINDOWS, 0, -1)]
         spans = " ".join(f"when date < date '{start}' then {place}" for place, start in enumerate(starts, 1))
         faulty = "date is null" + " or quantity is null" * self.has_quantities
@@ -54,14 +57,15 @@ class Lines:
         self.period = Period(days, today)
 
 
-def _returned(table: Table, space: Workspace) -> str:
-    """SQL for whether a column such as “Type” calls the line a return, whatever its sign. Empty if none does."""
-    tests = []
+def _called(table: Table, space: Workspace) -> tuple[str, str]:
+    """SQL for whether a column such as “Type” calls the line a return, and whether it calls it void."""
+    tests = {"return": ["false"], "void": ["false"]}
     for header, column in table.headers.items():
         if words.holds(words.bare(header), "kind"):
             select = f"select distinct untrimmed_{column} from {table.rows} limit {MOST_KINDS}"
             kinds = {kind: words.bare(kind) for (kind,) in space.db.run(select) if kind}
-            if any(words.holds(said, "sale") for said in kinds.values()):  # else “abono” may be fertiliser
-                returns = [kind for kind, said in kinds.items() if words.holds(said, "return")]
-                tests += [f"untrimmed_{column} = {literal(kind)}" for kind in returns]
-    return " or ".join(tests)
+            has_sales = any(words.holds(said, "sale") for said in kinds.values())  # else “abono” may be fertiliser
+            for meaning in tests if has_sales else ["void"]:
+                meant = [kind for kind, said in kinds.items() if words.holds(said, meaning)]
+                tests[meaning] += [f"untrimmed_{column} is not distinct from {literal(kind)}" for kind in meant]
+    return " or ".join(tests["return"]), " or ".join(tests["void"])

@@ -12,7 +12,7 @@ WINDOWS = PACE_DAYS, WEEK = 28, 7
 def sales_need(source: str | None) -> dict[str, Need]:
     need = Need(
         required=(PRODUCT, ("date",)),
-        optional=("barcode", "quantity", "unit"),
+        optional=("barcode", "quantity", "returned", "unit"),
         counts="sold",
         reported=(*PRODUCT, "date", "quantity"),
         max_age_days=FRESH_DAYS,

@@ -10,6 +10,7 @@ _FAULTS = {
     "date": (N_("the date {fault}"), N_("the date is empty")),
     "last_sale": (N_("the date of the last sale {fault}"), N_("the date of the last sale is empty")),
     "minimum": (N_("the minimum {fault}"), ""),
+    "returned": (N_("the quantity returned {fault}"), ""),
     "bonus": (N_("the bonus {fault}"), ""),
 }
 

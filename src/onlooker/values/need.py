@@ -8,10 +8,10 @@ from msgspec import Struct
 Role = Literal[
     "product", "code", "batch", "expiry", "quantity", "minimum", "location", "supplier", "cost", "date",
     "last_sale", "bonus", "pack", "category", "unit", "shop", "url", "currency", "selector", "own_price",
-    "barcode",
+    "barcode", "returned",
 ]  # fmt: skip
 DATE_ROLES = ("expiry", "date", "last_sale")
-NUMBER_ROLES = ("quantity", "minimum", "cost", "bonus", "pack", "own_price")
+NUMBER_ROLES = ("quantity", "minimum", "cost", "bonus", "pack", "own_price", "returned")
 
 
 class Need(Struct, frozen=True, kw_only=True):

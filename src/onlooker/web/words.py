@@ -28,6 +28,7 @@ ROLES = {
     "date": N_("Date"),
     "last_sale": N_("Date of last sale"),
     "bonus": N_("Bonus units"),
+    "returned": N_("Units returned"),
     "pack": N_("Pack size"),
     "category": N_("Category"),
     "unit": N_("Unit"),
