@@ -1,6 +1,5 @@
 """Gives each row of a source the number of its product, so that checks can join files in SQL."""
 
-import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -133,8 +132,4 @@ def _unplaced(could: Numbers, code: str | None, name: str | None) -> str | None:
 def shared(space: Workspace, make: Callable[..., T], *sources: str) -> T:
     """`make(space, *sources)`, done once for all the checks of a run."""
     key = (make.__qualname__, *(space.tables[source].rows for source in sources))
-    with space.shared.setdefault(("lock", *key), threading.Lock()):
-        if key not in space.shared:
-            space.shared[key] = make(space, *sources)
-    made: T = space.shared[key]
-    return made
+    return space.once(key, lambda: make(space, *sources))

@@ -63,11 +63,11 @@ def _verdicts(space: Workspace) -> Iterator[tuple[str, str, str]]:
 def _condition(selection: Selection, table: Table, space: Workspace) -> str:
     conditions = [f"verdict = {literal(selection.verdict)}" if selection.verdict else "true"]
     if selection.text:
-        if (key := ("lines", table.cells)) not in space.shared:  # folding is most of a search
-            line = f"lower(strip_accents(concat_ws(' ', {', '.join(map(name, table.headers.values()))})))"
-            space.shared[key] = space.db.keep(f"select row, {line} as line from {table.cells}")
+        line = f"lower(strip_accents(concat_ws(' ', {', '.join(map(name, table.headers.values()))})))"
+        folded = f"select row, {line} as line from {table.cells}"  # folding is most of a search
+        lines = space.once(("lines", table.cells), lambda: space.db.keep(folded))
         found = f"contains(line, lower(strip_accents({literal(selection.text)})))"
-        conditions.append(f"row in (select row from {space.shared[key]} where {found})")
+        conditions.append(f"row in (select row from {lines} where {found})")
     return " and ".join(conditions)
 
 

@@ -53,7 +53,4 @@ def _joined(table: Table, columns: Iterable[Column]) -> str:
 
 
 def _read(table: Table, column: str, space: Workspace) -> Column:
-    if (key := ("column", table.rows, column)) not in space.shared:
-        space.shared[key] = read_column(table, column, space)
-    found: Column = space.shared[key]
-    return found
+    return space.once(("column", table.rows, column), lambda: read_column(table, column, space))

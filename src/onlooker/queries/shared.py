@@ -1,5 +1,6 @@
 """The model's database: only the columns that it may see, with suspicious cells masked."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -52,9 +53,7 @@ def first_rows(select: str, limit: int, db: Database, characters: int = MAX_CELL
 def select(sql: str, views: list[View], limit: int, seconds: float, space: Workspace) -> Rows:
     from onlooker.queries.guest import Guest, copied_columns, nodes, tables_in
 
-    if ("guest",) not in space.shared:
-        space.shared["guest",] = Guest(space)
-    guest: Guest = space.shared["guest",]
+    guest = space.once(("guest",), lambda: Guest(space))
     offered = {
         table: rows for view in views if view.source in space.tables for table, rows in tables(view, space).items()
     }
@@ -63,9 +62,7 @@ def select(sql: str, views: list[View], limit: int, seconds: float, space: Works
         guest.forget(table)
     for table, rows in offered.items():
         if table.lower() in tables_in(tree):  # copied only when first asked for
-            if ("masks", rows) not in space.shared:
-                space.shared["masks", rows] = with_masks(rows, space.db)
-            guest.receive(table, space.shared["masks", rows])
+            guest.receive(table, space.once(("masks", rows), partial(with_masks, rows, space.db)))
     with guest.reading(seconds):
         found = first_rows(guest.text(tree), limit, guest)
     found = replace(found, copied=copied_columns(tree, len(found.columns)))

@@ -1,8 +1,9 @@
 """A source once it is read, and everything that the worker holds for a run."""
 
 import datetime as dt
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +12,8 @@ from onlooker.values.report import Counts, Layout, Notice
 
 if TYPE_CHECKING:
     from onlooker.tables.database import Database
+
+T = TypeVar("T")
 
 
 class Table(Struct, kw_only=True):
@@ -68,6 +71,14 @@ class Workspace(Struct, kw_only=True):
     counts: dict[tuple[str, str], Counts] = {}  # of those verdicts
     shared: dict[tuple[str, ...], Any] = {}  # work that several checks need, done once
     findings: dict[str, str] = {}  # by check: a table, most pressing first
+
+    def once(self, key: tuple[str, ...], make: Callable[[], T]) -> T:
+        """What `make` gives, made only for the first task that asks. The others wait for it."""
+        with self.shared.setdefault(("lock", *key), threading.Lock()):
+            if key not in self.shared:
+                self.shared[key] = make()
+        made: T = self.shared[key]
+        return made
 
     def in_order(self) -> dict[str, Table]:
         return {source: self.tables[source] for source in self.sources if source in self.tables}
