@@ -13,7 +13,8 @@ class Period:
 
     def __init__(self, lines_by_day: list[tuple[dt.date, int]], today: dt.date) -> None:
         self.today, self.days = today, _without_strays(lines_by_day)
-        self.pause = max((_between(*pair) for pair in pairwise(self.days)), default=0)  # the longest in the file
+        self.pauses = sorted((_between(*pair), pair) for pair in pairwise(self.days))
+        self.pause = self.pauses[-1][0] if self.pauses else 0  # the longest in the file
         self.stopped = not self.days or _between(self.days[-1], today) > max(self.pause, QUIET_DAYS)
 
     def runs_from(self, start: dt.date) -> bool:
@@ -29,10 +30,9 @@ class Period:
 
     def hole(self, start: dt.date) -> tuple[dt.date, dt.date] | None:
         """The first and last day of a pause since `start` that is unlike any other: a holiday, or days left out."""
-        pauses = sorted((_between(*pair), pair) for pair in pairwise(self.days))
-        if len(pauses) < 10 or self.pause < max(7, 2 * pauses[-2][0] + 1):
+        if len(self.pauses) < 10 or self.pause < max(7, 2 * self.pauses[-2][0] + 1):
             return None
-        before, after = pauses[-1][1]
+        before, after = self.pauses[-1][1]
         return (before + dt.timedelta(1), after - dt.timedelta(1)) if after > start else None
 
     def in_words(self, source: str) -> str:

@@ -24,7 +24,7 @@ class Worker:
         self.lock = threading.RLock()
         self.confinement: Confinement | None = None
         self.kept: list[Task] = []
-        self._closed = False
+        self.closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -33,14 +33,14 @@ class Worker:
         self.close()
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self.channel.end()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def ready(self) -> Confinement:
         """Wait for the proof of confinement. A worker that died is replaced, with the tables it had."""
         with self.lock:
-            if self.channel.ended and not self._closed:
+            if self.channel.ended and not self.closed:
                 self.channel, self.confinement = Channel(launch.spawn(self.folder)), None
             if self.confinement is None:
                 self.confinement = self.channel.exchange(None, Confinement, SECONDS)

@@ -36,14 +36,15 @@ def weigh(header: Header, body: list[list[str]], chosen: dict[str, str], needs: 
         numbered, fits["product"] = fits["product"], named[:1]  # “Item” beside “Description”
         if "code" not in chosen and mostly(lambda text: len(text) > 3, numbered[0]):  # not a line number
             fits.setdefault("code", numbered[:1])
-    counting = needs[0].counts if needs and "quantity" in fits and "quantity" not in chosen else None
-    counts = [
-        n for n, name in enumerate(header.names) if counting in ("received", "stock") and _is_count(name, counting)
-    ]
-    if counts := [column for column in counts if mostly(lambda text: ways(text)[0], column)]:
-        # Beside what was expected, a count is what arrived. Beside the books' stock, the owner must choose.
-        fits["quantity"] = counts if counting == "received" else sorted({*fits["quantity"], *counts})
+    if "quantity" in fits and "quantity" not in chosen and needs and (kind := needs[0].counts) in ("received", "stock"):
+        counts = [n for n, name in enumerate(header.names) if _is_count(name, kind) and mostly(_is_number, n)]
+        if counts:  # beside what was expected, it is what arrived; beside the books' stock, the owner must choose
+            fits["quantity"] = counts if kind == "received" else sorted({*fits["quantity"], *counts})
     return replace(header, fits=fits)
+
+
+def _is_number(text: str) -> bool:
+    return bool(ways(text.strip())[0])
 
 
 def _is_count(header: str, counting: str) -> bool:
@@ -64,7 +65,7 @@ def rows_above(source: str, header: Header, head: list[list[str]], columns: dict
     found = [
         place
         for place, row in enumerate(above)
-        if (is_date(row[columns[role]]) if role in DATE_ROLES else ways(row[columns[role]].strip())[0])
+        if (is_date if role in DATE_ROLES else _is_number)(row[columns[role]])
         and 2 * sum(bool(cell.strip()) for cell in row) > len(header.names)
         and row[name].strip()
         and not any(cell.rstrip().endswith(":") for cell in row)

@@ -82,16 +82,14 @@ class Typing:
 
     def _without_time(self, role: str, column: int) -> str:
         """Otherwise every timestamp in a sales file would be a distinct text."""
-        cell = f"untrimmed_c{column}"
-        if role != "expiry" and any(
-            re.fullmatch(IN_UTC, text) and "00:00:00" not in text for text in self._first_values(column)
-        ):
+        cell, first = f"untrimmed_c{column}", self._first_values(column)
+        cut = f"regexp_replace({cell}, {literal(TIME)}, '')"
+        if role != "expiry" and any(re.fullmatch(IN_UTC, text) and "00:00:00" not in text for text in first):
             local = f"(try_cast({cell} as timestamptz) at time zone {literal(self.timezone)})::date::varchar"
-            rest = f"regexp_replace({cell}, {literal(TIME)}, '')"
-            return f"coalesce(if(regexp_full_match({cell}, {literal(f' *{IN_UTC} *')}), {local}, null), {rest})"
-        if any(re.search(TIME, text) for text in self._first_values(column) if ":" in text):
+            return f"coalesce(if(regexp_full_match({cell}, {literal(f' *{IN_UTC} *')}), {local}, null), {cut})"
+        if any(re.search(TIME, text) for text in first if ":" in text):
             usual = f"instr({cell}, ':') = 14 and (instr({cell}, ' ') = 11 or instr({cell}, 'T') = 11)"
-            return f"if({usual}, substring({cell}, 1, 10), regexp_replace({cell}, {literal(TIME)}, ''))"
+            return f"if({usual}, substring({cell}, 1, 10), {cut})"
         return cell
 
     def _dates(self, role: str, key: str, texts: list[str], order: str | None) -> list[tuple[object, ...]]:

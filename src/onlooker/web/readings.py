@@ -40,7 +40,7 @@ class Live:
 
     def __init__(self, plan: Plan, stamp: object) -> None:
         self.stamp, self.used, self.at = stamp, time.monotonic(), plan.now()
-        self.reading, self.report, self.closed = Reading(plan), Future[Report](), False
+        self.reading, self.report = Reading(plan), Future[Report]()
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
@@ -58,17 +58,16 @@ class Live:
 
     def why(self, selection: Selection) -> Explanation:
         with self.reading.worker.lock:
-            if self.closed:
+            if self.reading.worker.closed:
                 raise Problem("changed", _("The data is being read again. Reload this page."))
             return self.reading.why(selection)
 
     def close(self) -> None:
-        self.closed = True
         self.reading.worker.close()
         self.report.add_done_callback(self._close_again)
 
     def _close_again(self, _report: object) -> None:
-        """Whatever was under way may have started another worker."""
+        """A capture, or a replacement for the worker, may have been under way."""
         with self.reading.worker.lock:
             self.reading.worker.close()
 
