@@ -18,7 +18,7 @@ class Leads(Struct, frozen=True):
 
 
 class Source(Options, frozen=True, kw_only=True, tag_field="kind"):
-    # Free text of a private life: its captures are deleted once parsed, and the log masks what may quote it.
+    # Free text of a private life: its captures are deleted after the checks, and the log masks what may quote it.
     personal: ClassVar[bool] = False
     # Some of the requests made by `follow` may fail: `parse` then accounts for them.
     partial: ClassVar[bool] = False
